@@ -1,0 +1,75 @@
+// The chains that transactions wait on.
+#pragma once
+
+#include "gpssc/runtime/core/Transaction.h"
+
+namespace gpssc::rt {
+
+/// Highest priority first; within a priority, in the order of placement. Serves as the current
+/// events chain and as every delay chain. While all its members are peers it is a plain queue;
+/// otherwise an index of where each priority ends keeps placement from walking the chain.
+class Chain {
+public:
+  bool empty() const { return !head; }
+  Transaction *first() const { return head; }
+  size_t size() const;
+
+  void addBehindPeers(Arena &arena, Facts facts, Transaction &x) {
+    x.link = nullptr;
+    if (!head) {
+      head = tail = &x;
+    } else if (facts[Fact::OnePriority] || (!mixed && tail->priority == x.priority)) {
+      tail = tail->link = &x;
+    } else {
+      insert(arena, x, /*aheadOfPeers=*/false);
+    }
+  }
+
+  void addAheadOfPeers(Arena &arena, Transaction &x);
+
+  Transaction &takeFirst(Facts facts) {
+    Transaction &x = *head;
+    head = x.link;
+    if (!facts[Fact::OnePriority] && mixed)
+      dropFromIndex(nullptr, x);
+    return x;
+  }
+
+  /// Removes the member that follows `previous`, or the first if that is null.
+  void removeAfter(Transaction *previous);
+  void remove(Transaction &x);
+  void clear();
+
+private:
+  struct Level {
+    int32_t priority;
+    Transaction *last;
+  };
+
+  void insert(Arena &arena, Transaction &x, bool aheadOfPeers);
+  void dropFromIndex(Transaction *previous, Transaction &x);
+
+  /// The tail means nothing while the chain is empty.
+  Transaction *head = nullptr, *tail = nullptr;
+  /// Lowest priority first. Meaningful only while `mixed`.
+  Lazy<std::pmr::vector<Level>> levels;
+  bool mixed = false;
+};
+
+/// Those who wait for an entity to change, oldest first. A transaction can be on many of these, and
+/// stays on them, even once woken, until it enters a block.
+struct RetryChain {
+  RetryLink *first = nullptr;
+  uint32_t size = 0;
+  /// False once all are woken, so that further changes in the same instant cost nothing.
+  bool hasSleepers = false;
+};
+
+/// Part of a ring.
+struct RetryLink {
+  Transaction *transaction;
+  RetryChain *chain;
+  RetryLink *previous, *next;
+};
+
+} // namespace gpssc::rt

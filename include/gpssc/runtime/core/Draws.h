@@ -1,0 +1,59 @@
+// Drawing from whichever generator the run uses.
+#pragma once
+
+#include "gpssc/runtime/core/Operations.h"
+
+namespace gpssc::rt {
+
+/// World's blocks and time ties all draw on this stream.
+constexpr int64_t BlockStream = 1;
+
+/// One site drawing on one stream. A site always draws the same kind of variate, because the modern
+/// generator makes them ahead.
+class Draws {
+public:
+  Draws(Simulation &sim, At at, DrawSite site, int64_t stream)
+      : sim(sim), at(at), site(site), stream(stream) {}
+
+  /// From 0 up to, but not including, 1.
+  double fraction() {
+    return hasBatch() ? take() : slowly(sim, at, site, stream, Variate::Fraction);
+  }
+  /// With mean 1.
+  double exponential() {
+    return hasBatch() ? take() : slowly(sim, at, site, stream, Variate::Exponential);
+  }
+  /// A whole number from 0 to n - 1.
+  int64_t below(int64_t n) {
+    return hasBatch() ? scale(take(), n) : slowlyBelow(sim, at, site, stream, n);
+  }
+
+  /// Never 0, so that it has a logarithm.
+  double positiveFraction();
+  /// The polar method makes deviates in pairs. This is where the second one waits.
+  std::optional<double> takeSpareNormal();
+  void keepSpareNormal(double deviate);
+
+private:
+  Substream &substream() const { return sim.substreams[static_cast<size_t>(site)]; }
+  bool hasBatch() const {
+    return __builtin_expect(substream().at.left && substream().at.stream == stream, 1);
+  }
+  double take() { return substream().values[--substream().at.left]; }
+  static int64_t scale(double fraction, int64_t n) {
+    return static_cast<int64_t>(fraction * static_cast<double>(n));
+  }
+
+  // These take the members one by one, so that the fast paths need no object in memory.
+  OUT_OF_LINE static double slowly(Simulation &sim, At at, DrawSite site, int64_t stream,
+                                   Variate variate);
+  OUT_OF_LINE static int64_t slowlyBelow(Simulation &sim, At at, DrawSite site, int64_t stream,
+                                         int64_t n);
+
+  Simulation &sim;
+  At at;
+  DrawSite site;
+  int64_t stream;
+};
+
+} // namespace gpssc::rt

@@ -1,0 +1,188 @@
+// The steps that the rules of all blocks are made of: entering a block, joining an events chain,
+// waking those who wait, and creating and destroying transactions.
+#pragma once
+
+#include "gpssc/runtime/core/Operations.h"
+
+namespace gpssc::rt {
+
+inline Transaction &active(Run run, At at) {
+  if (!at.x)
+    fail(run.sim, at, FaultKind::NoTransaction);
+  return *at.x;
+}
+
+/// Puts a transaction on the current events chain, behind its peers.
+inline void makeReady(Run run, Transaction &x) {
+  x.place = Place::Current;
+  run.sim.currentEvents.addBehindPeers(run.sim.arena, run.facts, x);
+}
+
+OUT_OF_LINE void scheduleInCalendar(Run run, Transaction &x);
+
+/// Puts a transaction on the future events chain.
+inline void schedule(Run run, At at, Transaction &x, double delay) {
+  const double due = run.sim.clock + delay;
+  if (due == Never)
+    fail(run.sim, at, FaultKind::ClockOverflow, delay);
+  x.due = due;
+  x.place = Place::Future;
+  if (run.sim.eventSlots.hasRoom(run.facts.eventSlots)) [[likely]]
+    run.sim.eventSlots.add(run.facts.eventSlots, due, x);
+  else
+    scheduleInCalendar(run, x);
+}
+
+/// Takes it off again, and returns the time that it had left.
+double unschedule(Simulation &sim, Transaction &x);
+std::vector<Transaction *> futureEvents(const Simulation &sim);
+
+OUT_OF_LINE void wakeSleepers(Run run, RetryChain &chain);
+OUT_OF_LINE void noteWatched(Simulation &sim, RetryChain &chain);
+OUT_OF_LINE void leaveRetryChains(Simulation &sim, Transaction &x);
+
+/// Called on every change of an entity.
+inline void wake(Run run, RetryChain &chain) {
+  if (!run[Fact::NoRetries] && chain.hasSleepers)
+    wakeSleepers(run, chain);
+}
+
+/// Called on every read of an entity.
+inline void watch(Run run, RetryChain &chain) {
+  if (!run[Fact::NoRetries] && run.sim.watching)
+    noteWatched(run.sim, chain);
+}
+
+inline double readClock(Run run) {
+  watch(run, run.sim.clockWatchers);
+  return run.sim.clock;
+}
+
+inline void noteRefusal(Transaction &x) { x.flags |= Transaction::WasRefused; }
+
+inline void countIn(Run run, uint32_t block, int64_t change) {
+  if (run[Fact::BlocksUnread])
+    return;
+  run.sim.blockCounts[block].current += change;
+  wake(run, run.sim.blocks[block].retry);
+}
+
+OUT_OF_LINE void monitorEntry(Simulation &sim, const Transaction &x);
+
+inline void enterBlock(Run run, Transaction &x, uint32_t block) {
+  if (!run[Fact::NoRetries] && (x.flags & Transaction::OnRetryChains))
+    leaveRetryChains(run.sim, x);
+  countIn(run, x.currentBlock, -1);
+  x.currentBlock = block;
+  ++run.sim.blockCounts[block].entered;
+  countIn(run, block, +1);
+  if (!run[Fact::Unmonitored] &&
+      ((x.flags & Transaction::Traced) || run.sim.monitor.stepping || run.sim.options.tracesAll))
+    monitorEntry(run.sim, x);
+}
+
+inline void delayOn(Run run, Chain &chain, Transaction &x, uint32_t block) {
+  noteRefusal(x);
+  x.nextBlock = block;
+  x.place = Place::Delayed;
+  x.chain = &chain;
+  chain.addBehindPeers(run.sim.arena, run.facts, x);
+}
+
+/// Brings the current counts up to date where the model does not keep them.
+void refreshCurrentCounts(Simulation &sim);
+int64_t entryCount(const Simulation &sim, uint32_t block);
+
+OUT_OF_LINE Transaction &freshTransaction(Simulation &sim, At at);
+
+inline Transaction &createTransaction(Run run, At at, int32_t priority) {
+  Simulation &sim = run.sim;
+  Transaction *x = sim.freeTransactions;
+  if (x) [[likely]]
+    sim.freeTransactions = x->link;
+  else
+    x = &freshTransaction(sim, at);
+  x->number = ++sim.transactionsNumbered;
+  x->stampQueue = 0;
+  x->facilitiesOwned = 0;
+  x->flags = 0;
+  x->priority = priority;
+  x->currentBlock = 0;
+  return *x;
+}
+
+OUT_OF_LINE void settleAffairs(Run run, At at);
+
+/// Destroys the active transaction.
+inline void destroyTransaction(Run run, At at) {
+  Transaction &x = *at.x;
+  if (x.facilitiesOwned || x.hasExtras())
+    settleAffairs(run, at);
+  countIn(run, x.currentBlock, -1);
+  x.place = Place::Free;
+  x.link = run.sim.freeTransactions;
+  run.sim.freeTransactions = &x;
+}
+
+Extras &extrasOf(Simulation &sim, Transaction &x);
+void dropExtras(Simulation &sim, Transaction &x);
+Transaction *findTransaction(const Simulation &sim, int64_t number);
+
+/// Absent if the transaction lacks the parameter.
+Value cellOf(Facts facts, const Transaction &x, int64_t cell);
+
+int32_t checkedPriority(Run run, At at, int64_t priority);
+/// Changes the priority of a transaction that need not be the active one.
+void reprioritise(Run run, Transaction &x, int32_t priority);
+
+/// Takes a transaction off whatever it waits on, and readies it for `block`.
+void displace(Run run, Transaction &x, uint32_t block);
+void leaveUserChain(Run run, UserChain &chain, const Transaction &x);
+void leaveParty(Run run, Transaction &x);
+void leaveInterruptChains(Run run, Transaction &x);
+bool leaveGroup(Run run, Group &group, Transaction &x);
+
+OUT_OF_LINE double convertToNumber(Simulation &sim, At at, Value value);
+
+inline double toNumber(Run run, At at, Value value) {
+  if (value.isNumber()) [[likely]]
+    return value.raw;
+  return convertToNumber(run.sim, at, value);
+}
+
+inline Value evaluate(Run run, At at, Deferred operand) {
+  return operand.isRoutine() ? run.sim.call(operand, at.x)
+                             : Value{static_cast<double>(operand.code)};
+}
+inline double evaluateNumber(Run run, At at, Deferred operand) {
+  return toNumber(run, at, evaluate(run, at, operand));
+}
+inline int64_t evaluateInteger(Run run, At at, Deferred operand) {
+  return operand.isRoutine() ? truncate(evaluateNumber(run, at, operand)) : operand.code;
+}
+/// A routine that gives a destination has checked it.
+inline uint32_t evaluateTarget(Run run, At at, Deferred target) {
+  return static_cast<uint32_t>(evaluateInteger(run, at, target));
+}
+/// The same place in the model, but for another transaction.
+inline At onBehalfOf(Transaction &x, At at) { return {&x, at.location}; }
+
+inline bool holds(Relation relation, double left, double right) {
+  switch (relation) {
+  case Relation::NE: return left != right;
+  case Relation::L: return left < right;
+  case Relation::LE: return left <= right;
+  case Relation::G: return left > right;
+  case Relation::GE: return left >= right;
+  default: return left == right;
+  }
+}
+
+constexpr uint32_t MaxEvaluationDepth = 2000;
+inline void descend(Run run, At at) {
+  if (++run.sim.evaluationDepth > MaxEvaluationDepth)
+    fail(run.sim, at, FaultKind::TooDeep, MaxEvaluationDepth);
+}
+inline void ascend(Run run) { --run.sim.evaluationDepth; }
+
+} // namespace gpssc::rt

@@ -1,0 +1,65 @@
+// The state of the two random generators. Drawing is in Draws.h.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+namespace gpssc::rt {
+
+enum class Generator : uint8_t { Legacy, Modern };
+
+/// GPSS World's generator: a Lehmer sequence whose steps each yield three bytes.
+class LegacyStream {
+public:
+  static constexpr uint64_t Modulus = 2147483647;
+
+  explicit LegacyStream(uint64_t seed) : state(seed % Modulus), start(state) {}
+
+  /// A whole number from 0 to n - 1, by masking and rejection. n is at most 2^32.
+  uint64_t below(uint64_t n);
+  /// One of the million fractions from 0 to 0.999999.
+  double fraction() { return static_cast<double>(below(1000000)) / 1e6; }
+  /// Whether the sequence has come round to its seed.
+  bool isExhausted() const { return exhausted; }
+
+private:
+  uint64_t state, start, unread = 0;
+  unsigned unreadBits = 0;
+  bool exhausted = false;
+};
+
+/// What identifies a sequence of the modern generator.
+struct SubstreamKey {
+  uint64_t seed = 0, replication = 0;
+  uint32_t stream = 0, site = 0;
+};
+
+enum class Variate : uint8_t { Fraction, Exponential };
+constexpr unsigned BatchSize = 32;
+
+/// Fills `values` with batch number `batch` of a sequence: Threefry-2x64-20 in counter mode, made
+/// into fractions strictly between 0 and 1, or into their negated logarithms. Every CPU gives the
+/// same bits.
+void makeBatch(const SubstreamKey &key, uint64_t batch, Variate variate,
+               std::span<double, BatchSize> values);
+
+/// The draws of one site from one stream. Under the legacy generator the batch stays empty, so the
+/// fast path need not ask which generator runs.
+struct Substream {
+  struct Position {
+    /// 0 until the site first draws.
+    uint32_t stream = 0;
+    uint32_t left = 0;
+    uint64_t batches = 0;
+    LegacyStream *legacy = nullptr;
+    /// The second deviate of a Normal pair.
+    std::optional<double> spareNormal;
+  };
+
+  Position at;
+  std::array<double, BatchSize> values;
+};
+
+} // namespace gpssc::rt

@@ -1,0 +1,25 @@
+// The library procedures that take and give values, by family.
+#pragma once
+
+#include "gpssc/runtime/core/Operations.h"
+
+namespace gpssc::rt {
+
+/// The arguments of one call, converted as they are asked for.
+struct Arguments {
+  Simulation &sim;
+  At at;
+  std::array<Value, 3> values;
+
+  double number(size_t index) const;
+  int64_t integer(size_t index) const { return truncate(number(index)); }
+  std::string text(size_t index) const;
+};
+
+Value callStringProcedure(Builtin procedure, const Arguments &arguments);
+Value callStreamProcedure(Builtin procedure, const Arguments &arguments);
+/// Writes the table to the journal, and gives the standard error.
+double analyseVariance(const Arguments &arguments);
+double analyseEffects(const Arguments &arguments);
+
+} // namespace gpssc::rt

@@ -1,0 +1,68 @@
+// The standard report. One walk of the simulation feeds every format.
+#pragma once
+
+#include "gpssc/runtime/core/Simulation.h"
+
+#include <cstdio>
+#include <variant>
+
+namespace gpssc::rt {
+
+enum class Format : uint8_t { Text, Json, Csv };
+
+/// Nothing stands for the open end of a table class, or for a block with no label.
+using Field = std::variant<std::monostate, int64_t, Value, std::string_view>;
+
+struct Column {
+  /// Its name in JSON and CSV.
+  std::string_view key;
+  /// In text: the blanks before it, and its least width. A negative width aligns it left.
+  int gap, width;
+};
+
+struct Section {
+  /// What follows a row as its details, if anything does.
+  enum Details : uint8_t { None, Classes, Elements, Parameters };
+
+  std::string_view key, heading;
+  std::vector<Column> columns;
+  Details details = None;
+  /// In text: the blanks that end a row.
+  int padding = 0;
+};
+
+struct DetailKeys {
+  std::string_view list;
+  std::vector<std::string_view> fields;
+};
+const DetailKeys &detailKeys(Section::Details details);
+
+class ReportWriter {
+public:
+  static std::unique_ptr<ReportWriter> create(Format format, const ModelInfo &model,
+                                              std::FILE *output);
+  virtual ~ReportWriter() = default;
+
+  virtual void beginReport(bool interrupted) = 0;
+  /// A section with no rows is left out of the report.
+  virtual void row(const Section &section, std::initializer_list<Field> fields) = 0;
+  /// Belongs to the last row.
+  virtual void detail(const Section &section, std::initializer_list<Field> fields) = 0;
+  virtual void endReport() {}
+  virtual void journal(std::string_view line) = 0;
+  /// After the last report.
+  virtual void finish() {}
+};
+
+std::unique_ptr<ReportWriter> createTextWriter(const ModelInfo &model, std::FILE *output);
+
+void writeReport(Simulation &sim, ReportWriter &writer, bool interrupted = false);
+
+/// With that many decimals. An exact half rounds away from zero, as in World.
+void appendFixed(std::string &text, double number, unsigned decimals);
+/// Quoted if CSV needs it to be.
+std::string csvField(std::string_view text);
+/// The name of the model's file, less its folder and extension.
+std::string modelTitle(const ModelInfo &model);
+
+} // namespace gpssc::rt

@@ -1,0 +1,91 @@
+# The runtime is built into two files:
+#   core.bc    the core as bitcode, which the compiler inlines into each model
+#   runtime.o  all of the runtime, linked with the C and C++ libraries, so that a model needs
+#              nothing else to link or to run
+
+add_compile_options(-fno-math-errno)
+set(resources ${PROJECT_BINARY_DIR}/${GPSSC_RESOURCE_DIR})
+file(MAKE_DIRECTORY ${resources})
+# ld.lld's relocatable output does not link again.
+find_program(GNU_LD ld.bfd REQUIRED)
+
+add_library(gpsscCommon STATIC common/Excerpt.cpp common/ModelInfo.cpp common/Paths.cpp)
+target_link_libraries(gpsscCommon PUBLIC fmt::fmt-header-only PRIVATE nlohmann_json::nlohmann_json)
+
+# Take musl's elementary functions under names of our own; see core/Math.h.
+find_file(MUSL_ARCHIVE libc.a PATHS /usr/lib/x86_64-linux-musl NO_DEFAULT_PATH REQUIRED)
+foreach(function log log1p exp pow sin cos tan atan)
+  list(APPEND mathWanted -u ${function})
+  list(APPEND mathKept --keep-global-symbol ${function})
+  list(APPEND mathRenamed --redefine-sym ${function}=gpssc_musl_${function})
+endforeach()
+add_custom_command(
+  OUTPUT math.o
+  COMMAND ${GNU_LD} -r ${mathWanted} ${MUSL_ARCHIVE} -o musl.o
+  COMMAND ${CMAKE_OBJCOPY} ${mathKept} musl.o
+  COMMAND ${CMAKE_OBJCOPY} ${mathRenamed} musl.o math.o
+  DEPENDS ${MUSL_ARCHIVE}
+  VERBATIM)
+
+set(operationSources
+    core/Arithmetic.cpp core/Attributes.cpp core/Blocks.cpp core/Distributions.cpp core/Draws.cpp
+    core/Facilities.cpp core/Functions.cpp core/Names.cpp core/Parameters.cpp core/Procedures.cpp
+    core/Queues.cpp core/Retry.cpp core/Scheduler.cpp core/Storages.cpp core/Storing.cpp
+    core/Transactions.cpp core/Families.cpp core/UserChains.cpp)
+
+add_library(gpsscRuntime STATIC
+  ${operationSources} math.o
+  core/Arena.cpp core/Calendar.cpp core/Chain.cpp core/Commands.cpp core/Fault.cpp core/Groups.cpp
+  core/Integrator.cpp core/Simulation.cpp core/Streams.cpp core/Strings.cpp core/Tables.cpp
+  library/Analysis.cpp library/Command.cpp library/CommandParser.cpp library/DataStreams.cpp
+  library/Procedures.cpp library/StringProcedures.cpp
+  report/DataWriters.cpp report/Report.cpp report/TextWriter.cpp
+  experiment/Files.cpp experiment/Options.cpp experiment/Plan.cpp experiment/Statistics.cpp
+  experiment/Summary.cpp experiment/Sweep.cpp experiment/Tally.cpp)
+target_link_libraries(gpsscRuntime PUBLIC gpsscCommon
+                      PRIVATE CLI11::CLI11 Boost::headers nlohmann_json::nlohmann_json)
+
+add_library(gpsscMain OBJECT experiment/Main.cpp)
+target_link_libraries(gpsscMain PRIVATE gpsscRuntime)
+
+add_library(gpsscBitcode OBJECT ${operationSources} core/Declarations.cpp)
+target_compile_options(gpsscBitcode PRIVATE -emit-llvm -O2 -g0)
+target_link_libraries(gpsscBitcode PRIVATE fmt::fmt-header-only)
+set_target_properties(gpsscBitcode PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+# What is not inlined is called in runtime.o, so its definition can go.
+add_custom_command(
+  OUTPUT ${resources}/core.bc
+  COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link $<TARGET_OBJECTS:gpsscBitcode> -o linked.bc
+  COMMAND gpssc-trim-bitcode linked.bc ${resources}/core.bc
+  DEPENDS gpsscBitcode $<TARGET_OBJECTS:gpsscBitcode> gpssc-trim-bitcode
+  COMMAND_EXPAND_LISTS VERBATIM)
+
+function(find_toolchain_files result)
+  foreach(name IN LISTS ARGN)
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${name} OUTPUT_VARIABLE path
+                    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    list(APPEND paths ${path})
+  endforeach()
+  set(${result} ${paths} PARENT_SCOPE)
+endfunction()
+find_toolchain_files(startFiles crt1.o crti.o crtbeginT.o)
+find_toolchain_files(systemLibraries libstdc++.a libm.a libgcc.a libgcc_eh.a libc.a)
+find_toolchain_files(endFiles crtend.o crtn.o)
+
+# LLVM may call these from generated code.
+foreach(function memcpy memmove memset trunc ceil floor fmod sqrt)
+  list(APPEND libraryCalls -u ${function})
+endforeach()
+add_custom_command(
+  OUTPUT ${resources}/runtime.o
+  COMMAND ${GNU_LD} -r -static --strip-debug --discard-locals --force-group-allocation
+          -T ${CMAKE_CURRENT_SOURCE_DIR}/Prelink.ld ${libraryCalls} ${startFiles}
+          $<TARGET_OBJECTS:gpsscMain>
+          --whole-archive $<TARGET_FILE:gpsscRuntime> $<TARGET_FILE:gpsscCommon> --no-whole-archive
+          --start-group ${systemLibraries} --end-group ${endFiles} -o ${resources}/runtime.o
+  DEPENDS Prelink.ld gpsscRuntime gpsscCommon gpsscMain $<TARGET_OBJECTS:gpsscMain>
+  COMMAND_EXPAND_LISTS VERBATIM)
+
+add_custom_target(gpsscResources ALL DEPENDS ${resources}/core.bc ${resources}/runtime.o)
+install(FILES ${resources}/core.bc ${resources}/runtime.o DESTINATION ${GPSSC_RESOURCE_DIR})

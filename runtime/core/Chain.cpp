@@ -1,0 +1,77 @@
+#include "gpssc/runtime/core/Chain.h"
+
+namespace gpssc::rt {
+
+size_t Chain::size() const {
+  size_t count = 0;
+  for (const Transaction *x = head; x; x = x->link)
+    ++count;
+  return count;
+}
+
+void Chain::addAheadOfPeers(Arena &arena, Transaction &x) {
+  if (head && (mixed || head->priority != x.priority)) {
+    insert(arena, x, /*aheadOfPeers=*/true);
+    return;
+  }
+  if (!head)
+    tail = &x;
+  x.link = head;
+  head = &x;
+}
+
+void Chain::insert(Arena &arena, Transaction &x, bool aheadOfPeers) {
+  auto &index = levels.in(arena);
+  if (!std::exchange(mixed, true))
+    index.assign(1, {tail->priority, tail});
+
+  const auto level = std::ranges::lower_bound(index, x.priority, {}, &Level::priority);
+  const bool hasPeers = level != index.end() && level->priority == x.priority;
+  const auto before = hasPeers && aheadOfPeers ? level + 1 : level;
+  Transaction *&link = before == index.end() ? head : before->last->link;
+  x.link = link;
+  link = &x;
+  if (!x.link)
+    tail = &x;
+
+  if (!hasPeers)
+    index.insert(level, {x.priority, &x});
+  else if (!aheadOfPeers)
+    level->last = &x;
+}
+
+void Chain::dropFromIndex(Transaction *previous, Transaction &x) {
+  const auto level = previous ? std::ranges::lower_bound(*levels, x.priority, {}, &Level::priority)
+                              : levels->end() - 1;
+  if (level->last != &x)
+    return;
+  if (previous && previous->priority == x.priority)
+    level->last = previous;
+  else
+    levels->erase(level);
+  mixed = levels->size() > 1;
+}
+
+void Chain::removeAfter(Transaction *previous) {
+  Transaction *&link = previous ? previous->link : head;
+  Transaction &x = *link;
+  link = x.link;
+  if (tail == &x)
+    tail = previous;
+  if (mixed)
+    dropFromIndex(previous, x);
+}
+
+void Chain::remove(Transaction &x) {
+  Transaction *previous = nullptr;
+  for (Transaction *member = head; member != &x; member = member->link)
+    previous = member;
+  removeAfter(previous);
+}
+
+void Chain::clear() {
+  head = nullptr;
+  mixed = false;
+}
+
+} // namespace gpssc::rt

@@ -1,0 +1,122 @@
+// Which stream a draw comes from.
+//
+// Under the legacy generator, all sites that name a stream share it, as in World. Under the modern
+// one each has its own substream, so that a change in one part of a model leaves the draws of the
+// others as they were.
+#include "gpssc/runtime/core/Draws.h"
+
+#include "gpssc/runtime/core/Math.h"
+
+namespace gpssc::rt {
+namespace {
+
+[[gnu::noinline]] void switchStream(Simulation &sim, At at, DrawSite site, int64_t number) {
+  if (number < 1 || !std::in_range<int32_t>(number))
+    fail(sim, at, FaultKind::BadStream, number);
+  const auto stream = static_cast<uint32_t>(number);
+  Substream &substream = sim.substreams[static_cast<size_t>(site)];
+  if (substream.at.batches) {
+    auto &parked = sim.parkedSubstreams.in(sim.arena);
+    parked[{site, substream.at.stream}] = substream;
+  }
+  substream.at = {};
+  if (sim.parkedSubstreams)
+    if (const auto node = sim.parkedSubstreams->extract({site, stream}))
+      substream = node.mapped();
+  substream.at.stream = stream;
+  if (sim.options.generator == Generator::Legacy)
+    substream.at.legacy =
+        &sim.legacyStreams.in(sim.arena).try_emplace(stream, stream).first->second;
+}
+
+Substream &substreamOf(Simulation &sim, At at, DrawSite site, int64_t stream) {
+  Substream &substream = sim.substreams[static_cast<size_t>(site)];
+  if (substream.at.stream != stream || stream == 0)
+    switchStream(sim, at, site, stream);
+  return substream;
+}
+
+/// A legacy stream that has used up its period goes on with the modern generator.
+LegacyStream *legacyOf(const Substream &substream) {
+  LegacyStream *legacy = substream.at.legacy;
+  return legacy && !legacy->isExhausted() ? legacy : nullptr;
+}
+
+double takeModern(Simulation &sim, Substream &substream, DrawSite site, Variate variate) {
+  if (!substream.at.left) {
+    SubstreamKey key{sim.options.seed, sim.replication, substream.at.stream,
+                     static_cast<uint32_t>(site)};
+    if (sim.streamSalts) {
+      // An odd multiplier spreads small operands over the whole key without collisions.
+      constexpr uint64_t GoldenRatio = 0x9E3779B97F4A7C15;
+      if (const auto salt = sim.streamSalts->find(key.stream); salt != sim.streamSalts->end())
+        key.seed ^= salt->second * GoldenRatio;
+    }
+    makeBatch(key, substream.at.batches++, variate, substream.values);
+    substream.at.left = BatchSize;
+  }
+  return substream.values[--substream.at.left];
+}
+
+} // namespace
+
+double Draws::slowly(Simulation &sim, At at, DrawSite site, int64_t stream, Variate variate) {
+  Substream &substream = substreamOf(sim, at, site, stream);
+  LegacyStream *legacy = legacyOf(substream);
+  if (!legacy)
+    return takeModern(sim, substream, site, variate);
+  double fraction = legacy->fraction();
+  if (variate == Variate::Fraction)
+    return fraction;
+  while (fraction == 0)
+    fraction = legacy->fraction();
+  return -math::log(fraction);
+}
+
+int64_t Draws::slowlyBelow(Simulation &sim, At at, DrawSite site, int64_t stream, int64_t n) {
+  Substream &substream = substreamOf(sim, at, site, stream);
+  if (LegacyStream *legacy = legacyOf(substream))
+    return static_cast<int64_t>(legacy->below(n));
+  return scale(takeModern(sim, substream, site, Variate::Fraction), n);
+}
+
+double Draws::positiveFraction() {
+  for (;;)
+    if (const double u = fraction(); u > 0)
+      return u;
+}
+
+std::optional<double> Draws::takeSpareNormal() {
+  Substream::Position &position = substreamOf(sim, at, site, stream).at;
+  if (position.legacy)
+    return std::exchange(sim.legacySpareNormal, std::nullopt);
+  return std::exchange(position.spareNormal, std::nullopt);
+}
+
+void Draws::keepSpareNormal(double deviate) {
+  Substream::Position &position = substream().at;
+  (position.legacy ? sim.legacySpareNormal : position.spareNormal) = deviate;
+}
+
+INLINE_OPERATION(double, RandomDigits, DrawSite site, int64_t stream) {
+  return static_cast<double>(Draws(run.sim, at, site, stream).below(1000));
+}
+
+/// The same operand starts the same sequence again, under either generator.
+COLD_OPERATION(void, Reseed, int64_t number, int64_t seed) {
+  Simulation &sim = run.sim;
+  const auto stream = static_cast<uint32_t>(number);
+  if (seed < 1 || seed % LegacyStream::Modulus == 0)
+    fail(sim, at, FaultKind::BadSeed, seed);
+  if (sim.options.generator == Generator::Legacy)
+    sim.legacyStreams.in(sim.arena).insert_or_assign(stream, LegacyStream(seed));
+  sim.streamSalts.in(sim.arena)[stream] = seed;
+  for (Substream &substream : sim.substreams)
+    if (substream.at.stream == stream)
+      substream.at = {};
+  if (sim.parkedSubstreams)
+    std::erase_if(*sim.parkedSubstreams,
+                  [&](const auto &parked) { return parked.first.second == stream; });
+}
+
+} // namespace gpssc::rt

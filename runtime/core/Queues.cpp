@@ -1,0 +1,75 @@
+// QUEUE and DEPART. A transaction carries the time at which it joined each queue that it is in: one
+// inside itself, and all of them in its extras once it is in two.
+#include "gpssc/runtime/core/Lookup.h"
+#include "gpssc/runtime/core/Moves.h"
+
+namespace gpssc::rt {
+
+/// No clock shows this time.
+constexpr double NeverJoined = -1;
+
+OUT_OF_LINE void stampInExtras(Simulation &sim, Transaction &x, uint32_t queue) {
+  auto &stamps = extrasOf(sim, x).stamps;
+  const auto stamp = std::ranges::find(stamps, queue, &Extras::Stamp::queue);
+  if (stamp == stamps.end())
+    stamps.push_back({queue, sim.clock});
+  else
+    stamp->time = sim.clock;
+}
+
+OUT_OF_LINE double takeStampFromExtras(Transaction &x, uint32_t queue) {
+  if (!x.hasExtras())
+    return NeverJoined;
+  auto &stamps = x.extras->stamps;
+  const auto stamp = std::ranges::find(stamps, queue, &Extras::Stamp::queue);
+  if (stamp == stamps.end())
+    return NeverJoined;
+  const double time = std::exchange(*stamp, stamps.back()).time;
+  stamps.pop_back();
+  return time;
+}
+
+OUT_OF_LINE void tabulateWait(Run run, At at, Queue &queue, double joined, int64_t units) {
+  if (joined != NeverJoined)
+    for (Table *table = queue.tables; table; table = table->nextOfQueue)
+      tabulate(run, at, *table, run.sim.clock - joined, units);
+}
+
+INLINE_OPERATION(void, JoinQueue, Queue &queue, int64_t units) {
+  Transaction &x = *at.x;
+  if (units < 0)
+    fail(run.sim, at, FaultKind::NegativeCount, "the number of units", units);
+  queue.entries += units;
+  queue.add(units, run.sim.clock);
+  queue.most = std::max(queue.most, queue.content);
+  if (!x.stampQueue) [[likely]] {
+    x.stampQueue = queue.ordinal;
+    x.stampTime = run.sim.clock;
+  } else {
+    stampInExtras(run.sim, x, queue.ordinal);
+  }
+  wake(run, queue.retry);
+}
+
+INLINE_OPERATION(void, DepartQueue, Queue &queue, int64_t units) {
+  Transaction &x = *at.x;
+  if (units < 0)
+    fail(run.sim, at, FaultKind::NegativeCount, "the number of units", units);
+  if (units > queue.content)
+    fail(run.sim, at, FaultKind::QueueUnderflow, queue, units, queue.content);
+  queue.remove(units, run.sim.clock);
+  wake(run, queue.retry);
+
+  double joined = 0;
+  if (x.stampQueue == queue.ordinal) [[likely]] {
+    x.stampQueue = 0;
+    joined = x.stampTime;
+  } else {
+    joined = takeStampFromExtras(x, queue.ordinal);
+  }
+  queue.zeroEntries += joined == run.sim.clock ? units : 0;
+  if (!run[Fact::NoQueueTables] && queue.tables)
+    tabulateWait(run, at, queue, joined, units);
+}
+
+} // namespace gpssc::rt

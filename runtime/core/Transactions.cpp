@@ -1,0 +1,214 @@
+// The life of a transaction: GENERATE, ADVANCE, DISPLACE and TERMINATE, and what it carries.
+#include "gpssc/runtime/core/Draws.h"
+#include "gpssc/runtime/core/Moves.h"
+
+namespace gpssc::rt {
+
+Transaction &TransactionPool::fresh() {
+  if (used == chunks.size() * ChunkRecords)
+    chunks.push_back(
+        std::make_unique_for_overwrite<CacheLine[]>(ChunkRecords * recordSize / sizeof(CacheLine)));
+  return record(used++);
+}
+
+Transaction &freshTransaction(Simulation &sim, At at) {
+  if (sim.transactions.size() >= sim.options.maxTransactions)
+    fail(sim, at, FaultKind::TooManyTransactions, sim.options.maxTransactions);
+  return sim.transactions.fresh();
+}
+
+Transaction *findTransaction(const Simulation &sim, int64_t number) {
+  Transaction *found = nullptr;
+  sim.transactions.forEachLive([&](Transaction &x) {
+    if (std::cmp_equal(x.number, number))
+      found = &x;
+  });
+  return found;
+}
+
+Extras &extrasOf(Simulation &sim, Transaction &x) {
+  if (x.hasExtras())
+    return *x.extras;
+  Extras *extras = sim.freeExtras;
+  if (extras)
+    sim.freeExtras = extras->nextFree;
+  else
+    extras = &sim.arena.make<Extras>();
+  if (x.stampQueue)
+    extras->stamps.push_back({x.stampQueue, x.stampTime});
+  x.stampQueue = Transaction::HasExtras;
+  return *(x.extras = extras);
+}
+
+void dropExtras(Simulation &sim, Transaction &x) {
+  if (x.flags & Transaction::OnRetryChains)
+    leaveRetryChains(sim, x);
+  Extras &extras = *x.extras;
+  extras.stamps.clear();
+  extras.parameters.clear();
+  extras.memberships.clear();
+  extras.residual.reset();
+  extras.interruptions = extras.executed = 0;
+  extras.nextFree = std::exchange(sim.freeExtras, &extras);
+  x.stampQueue = 0;
+}
+
+void settleAffairs(Run run, At at) {
+  Transaction &x = *at.x;
+  if (x.facilitiesOwned) {
+    run.sim.forEach<Facility>([&](const Facility &facility) {
+      if (facility.owner == &x)
+        fail(run.sim, at, FaultKind::OwnerDestroyed, facility);
+    });
+  }
+  if (x.flags & Transaction::Interrupted)
+    leaveInterruptChains(run, x);
+  while (!x.extras->memberships.empty())
+    leaveGroup(run, *x.extras->memberships.front().group, x);
+  dropExtras(run.sim, x);
+}
+
+[[gnu::always_inline]] int32_t checkedPriority(Run run, At at, int64_t priority) {
+  if (!std::in_range<int32_t>(priority))
+    fail(run.sim, at, FaultKind::BadPriority, priority);
+  return static_cast<int32_t>(priority);
+}
+
+void reprioritise(Run run, Transaction &x, int32_t priority) {
+  Chain *chain = nullptr;
+  if (x.place == Place::Current)
+    chain = &run.sim.currentEvents;
+  else if (x.place == Place::Delayed)
+    chain = x.chain;
+  if (chain)
+    chain->remove(x);
+  x.priority = priority;
+  if (chain)
+    chain->addBehindPeers(run.sim.arena, run.facts, x);
+}
+
+void displace(Run run, Transaction &x, uint32_t block) {
+  if (x.flags & Transaction::OnRetryChains)
+    leaveRetryChains(run.sim, x);
+  if (x.hasExtras()) {
+    x.extras->residual.reset();
+    x.extras->executed = 0;
+  }
+  x.nextBlock = block;
+  switch (x.place) {
+  case Place::Current: return;
+  case Place::Future: unschedule(run.sim, x); break;
+  case Place::Delayed: x.chain->remove(x); break;
+  case Place::Pending:
+    std::erase(static_cast<Facility *>(x.holder)->contention->pending, &x);
+    break;
+  case Place::Linked: leaveUserChain(run, *static_cast<UserChain *>(x.holder), x); break;
+  case Place::Matching: leaveParty(run, x); break;
+  default: break;
+  }
+  if (x.place == Place::Active)
+    x.place = Place::Redirected;
+  else
+    makeReady(run, x);
+}
+
+/// Follows each block that can displace the transaction that entered it.
+INLINE_OPERATION(bool, FollowRedirection) {
+  Transaction &x = *at.x;
+  if (x.place != Place::Redirected)
+    return true;
+  x.place = Place::Current;
+  run.sim.currentEvents.addAheadOfPeers(run.sim.arena, x);
+  return false;
+}
+
+COLD_OPERATION(bool, Displace, int64_t number, Deferred target, Deferred residualCell) {
+  Transaction *victim = findTransaction(run.sim, number);
+  if (!victim)
+    return false;
+  if (victim->place == Place::Future && residualCell)
+    gpssc_SetCell(run, onBehalfOf(*victim, at), evaluateInteger(run, at, residualCell),
+                  {victim->due - run.sim.clock});
+  displace(run, *victim, evaluateTarget(run, at, target));
+  return true;
+}
+
+INLINE_OPERATION(bool, TakeQuota, uint32_t block, int64_t limit) {
+  int64_t &generated = run.sim.blocks[block].generated;
+  if (generated >= limit)
+    return false;
+  ++generated;
+  return true;
+}
+
+/// A transaction is numbered when it is scheduled, and marked with the time that it will arrive.
+INLINE_OPERATION(void, Generate, uint32_t block, double delay, int64_t priority) {
+  if (delay < 0)
+    fail(run.sim, at, FaultKind::NegativeDelay, delay);
+  Transaction &x = createTransaction(run, at, checkedPriority(run, at, priority));
+  std::fill_n(x.cells(), run.facts.cells, Value::absent());
+  x.setFamily(run.facts, x.number);
+  x.mark = run.sim.clock + delay;
+  x.nextBlock = block;
+  if (delay > 0) [[likely]]
+    schedule(run, at, x, delay);
+  else
+    makeReady(run, x);
+}
+
+INLINE_OPERATION(void, Arrive) {
+  const Transaction &x = *at.x;
+  if (x.currentBlock || x.family(run.facts) != x.number)
+    fail(run.sim, at, FaultKind::EnteredGenerate);
+}
+
+INLINE_OPERATION(double, Spread, DrawSite site, double mean, double halfWidth) {
+  const double fraction = Draws(run.sim, at, site, BlockStream).fraction();
+  const double delay = mean - halfWidth + 2 * halfWidth * fraction;
+  if (!__builtin_isfinite(delay))
+    fail(run.sim, at, FaultKind::Overflow);
+  return delay;
+}
+
+/// ADVANCE refuses a preempted transaction until its preemptions clear.
+INLINE_OPERATION(bool, AdmitDelay, uint32_t block, double delay) {
+  Transaction &x = *at.x;
+  if (!(x.flags & Transaction::Interrupted) || delay <= 0) [[likely]]
+    return true;
+  noteRefusal(x);
+  x.nextBlock = block;
+  x.place = Place::Held;
+  return false;
+}
+
+INLINE_OPERATION(bool, Advance, uint32_t resume, double delay) {
+  if (delay > 0) [[likely]] {
+    at.x->nextBlock = resume;
+    schedule(run, at, *at.x, delay);
+    return false;
+  }
+  if (delay < 0)
+    fail(run.sim, at, FaultKind::NegativeDelay, delay);
+  return true;
+}
+
+INLINE_OPERATION(void, Terminate, int64_t count) {
+  Simulation &sim = run.sim;
+  if (count < 0)
+    fail(sim, at, FaultKind::NegativeCount, "the termination count's decrement", count);
+  destroyTransaction(run, at);
+  if (count > 0 && (sim.terminationsLeft -= count) <= 0) [[unlikely]]
+    sim.fuel = 0;
+}
+
+INLINE_OPERATION(void, SetPriority, int64_t priority) {
+  at.x->priority = checkedPriority(run, at, priority);
+}
+
+INLINE_OPERATION(void, Mark) { at.x->mark = run.sim.clock; }
+
+INLINE_OPERATION(void, SetTrace, bool on) {
+  at.x->flags = on ? at.x->flags | Transaction::Traced : at.x->flags & ~Transaction::Traced;
+}
+
+} // namespace gpssc::rt

@@ -1,0 +1,88 @@
+// LINK and UNLINK.
+#include "gpssc/runtime/core/Moves.h"
+
+namespace gpssc::rt {
+namespace {
+
+void countOut(Run run, UserChain &chain) {
+  chain.remove(1, run.sim.clock);
+  wake(run, chain.retry);
+}
+
+} // namespace
+
+void leaveUserChain(Run run, UserChain &chain, const Transaction &x) {
+  chain.members->erase(std::ranges::find(*chain.members, &x));
+  countOut(run, chain);
+}
+
+/// A limit on how many members to take must not turn into the -1 that stands for ALL.
+INLINE_OPERATION(int64_t, Limit, int64_t limit) {
+  if (limit < 0)
+    fail(run.sim, at, FaultKind::NegativeCount, "a limit", limit);
+  return limit;
+}
+
+/// LINK with an alternate exit lets one transaction by, and then holds the rest until an UNLINK
+/// finds the chain empty.
+INLINE_OPERATION(bool, BypassChain, UserChain &chain) {
+  return !std::exchange(chain.linkIndicator, true);
+}
+
+/// A newcomer goes behind those with an equal key.
+COLD_OPERATION(void, Link, UserChain &chain, LinkOrder order, Deferred key) {
+  Transaction &x = *at.x;
+  auto &members = chain.members.in(run.sim.arena);
+  if (order == LinkOrder::Fifo) {
+    members.push_back(&x);
+  } else if (order == LinkOrder::Lifo) {
+    members.push_front(&x);
+  } else {
+    const Relation precedes = order == LinkOrder::Ascending ? Relation::L : Relation::G;
+    const double own = evaluateNumber(run, at, key);
+    const auto follower = std::ranges::find_if(members, [&](Transaction *member) {
+      return holds(precedes, own, evaluateNumber(run, onBehalfOf(*member, at), key));
+    });
+    run.sim.fuel -= follower - members.begin();
+    members.insert(follower, &x);
+  }
+  x.place = Place::Linked;
+  x.holder = &chain;
+  ++chain.entries;
+  chain.add(1, run.sim.clock);
+  chain.most = std::max(chain.most, chain.content);
+  wake(run, chain.retry);
+}
+
+/// `limit` is negative for ALL. `test` is evaluated for each member, and `reference` for the active
+/// transaction. Returns whether as many were taken as were asked for.
+COLD_OPERATION(bool, Unlink, UserChain &chain, Deferred target, int64_t limit, bool fromBack,
+               Relation relation, Deferred test, Deferred reference) {
+  if (chain.content == 0) {
+    chain.linkIndicator = false;
+    return false;
+  }
+  auto &members = *chain.members;
+  const double wanted = test ? evaluateNumber(run, at, reference) : 0;
+  int64_t taken = 0;
+  for (size_t skipped = 0; skipped < members.size() && taken != limit;) {
+    const auto position =
+        fromBack ? members.end() - 1 : members.begin() + static_cast<ptrdiff_t>(skipped);
+    Transaction &member = **position;
+    if (test && !holds(relation, evaluateNumber(run, onBehalfOf(member, at), test), wanted)) {
+      ++skipped;
+      continue;
+    }
+    if (position == members.begin())
+      members.pop_front();
+    else
+      members.erase(position);
+    countOut(run, chain);
+    member.nextBlock = evaluateTarget(run, at, target);
+    makeReady(run, member);
+    ++taken;
+  }
+  return taken >= std::max<int64_t>(limit, 1);
+}
+
+} // namespace gpssc::rt

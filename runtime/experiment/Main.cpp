@@ -1,0 +1,142 @@
+// The entry point of every compiled model.
+#include "gpssc/runtime/common/Paths.h"
+#include "gpssc/runtime/experiment/Files.h"
+#include "gpssc/runtime/experiment/Sweep.h"
+
+#include <csignal>
+#include <fmt/format.h>
+
+// Code generation defines these. At -O0 there is no specialised body.
+extern "C" const gpssc::rt::Body gpssc_plain_body;
+extern "C" [[gnu::weak]] const gpssc::rt::Body gpssc_specialised_body;
+
+namespace gpssc::rt {
+namespace {
+
+std::atomic<bool> interruptRequested;
+
+/// The same signal again ends the program at once.
+void catchInterrupt() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { interruptRequested = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  sigaction(SIGINT, &action, nullptr);
+}
+
+class PlainHost final : public Host {
+public:
+  PlainHost(const Plan &plan, ReportWriter &writer) : plan(plan), writer(writer) {}
+
+  void runEnded(Simulation &sim, bool prints) override {
+    if (prints)
+      report(sim);
+  }
+  void report(Simulation &sim) override { writeReport(sim, writer); }
+  void journal(std::string_view line) override { writer.journal(line); }
+  std::optional<std::string> readFile(const std::string &path) override {
+    return readDataFile(resolvePath(plan.options.directory, path));
+  }
+  bool writeFile(const std::string &path, std::string_view contents) override {
+    const bool written = replaceDataFile(resolvePath(plan.options.directory, path), contents);
+    if (!written)
+      fmt::print(stderr, "warning: the model could not write {}\n", path);
+    return written;
+  }
+
+private:
+  const Plan &plan;
+  ReportWriter &writer;
+};
+
+ExitStatus runOnce(const Model &model, const Plan &plan) {
+  const auto writer = ReportWriter::create(plan.options.format, model.info, stdout);
+  PlainHost host(plan, *writer);
+  const Simulation::Owner sim = Simulation::create(model, plan.runOptions, host);
+  sim->restart(plan.options.replay.value_or(1));
+  ExitStatus status = Success;
+  try {
+    plan.run(*sim);
+  } catch (const Fault &fault) {
+    static_cast<void>(std::fflush(stdout));
+    fmt::print(stderr, "{}", describe(model, fault));
+    status = ModelFault;
+  } catch (const Interrupted &) {
+    writeReport(*sim, *writer, /*interrupted=*/true);
+    status = Interruption;
+  }
+  writer->finish();
+  return status;
+}
+
+ExitStatus runMany(const Model &model, const Plan &plan) {
+  const SweepResult result = runSweep(model, plan);
+  if (result.interrupted) {
+    fmt::print(stderr, "interrupted: the sweep has no summary\n");
+    return Interruption;
+  }
+  for (const Failure &failure : result.failures) {
+    fmt::print(stderr, "{}", describe(model, failure.fault));
+    if (plan.runOptions.generator == Generator::Modern)
+      fmt::print(stderr, "note: {}; replay it with {}\n",
+                 failure.fault.isLimit()
+                     ? fmt::format("this ended the sweep in replication {}", failure.replication)
+                     : fmt::format("this ended {} of the replications, the first being {}",
+                                   failure.count, failure.replication),
+                 plan.replayOptions(failure.point, failure.replication));
+  }
+  if (result.droppedFiles)
+    fmt::print(stderr, "note: the files that the replications wrote were dropped; --replay K "
+                       "writes those of one\n");
+  if (!result.points.empty())
+    writeSummary(model, plan, result, stdout);
+  return result.failures.empty() ? Success : ModelFault;
+}
+
+ExitStatus runBody(const Body &body, const Options &options) {
+  const Model model(decode({body.info, body.infoSize}), body);
+  Plan plan(model, options);
+  if (&body != &gpssc_plain_body &&
+      (options.trace || std::ranges::any_of(plan.commands, needsPlainBody)))
+    return runBody(gpssc_plain_body, options);
+  plan.runOptions.interrupt = &interruptRequested;
+  catchInterrupt();
+  return plan.summarises ? runMany(model, plan) : runOnce(model, plan);
+}
+
+const Body &fastestBody() {
+  const Body *specialised = &gpssc_specialised_body;
+  if (!specialised)
+    return gpssc_plain_body;
+  const uint64_t level = 1 + !!__builtin_cpu_supports("x86-64-v2") +
+                         !!__builtin_cpu_supports("x86-64-v3") +
+                         !!__builtin_cpu_supports("x86-64-v4");
+  if (level >= specialised->cpuLevel)
+    return *specialised;
+  fmt::print(stderr,
+             "note: this model was compiled for an x86-64-v{} CPU, which this one is not; it gives "
+             "the same results here, but more slowly; compile it again for full speed\n",
+             specialised->cpuLevel);
+  return gpssc_plain_body;
+}
+
+ExitStatus run(int argc, const char *const *argv) {
+  const auto parsed = parseOptions(argc, argv);
+  if (const auto *status = std::get_if<ExitStatus>(&parsed))
+    return *status;
+  const ExitStatus status = runBody(fastestBody(), std::get<Options>(parsed));
+  if (std::fflush(stdout) != 0 || std::ferror(stdout))
+    throw std::system_error(errno, std::generic_category(), "cannot write the results");
+  return status;
+}
+
+} // namespace
+} // namespace gpssc::rt
+
+int main(int argc, char **argv) {
+  try {
+    return gpssc::rt::run(argc, argv);
+  } catch (const std::exception &error) {
+    static_cast<void>(std::fprintf(stderr, "error: %s\n", error.what()));
+    return gpssc::rt::WrongUsage;
+  }
+}

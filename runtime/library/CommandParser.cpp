@@ -1,0 +1,223 @@
+#include "gpssc/runtime/library/Command.h"
+
+#include <charconv>
+#include <cmath>
+#include <fmt/format.h>
+
+namespace gpssc::rt {
+namespace {
+
+/// What can be given without compiling anything.
+constexpr std::array RunTimeVerbs = {
+    Verb::Clear,   Verb::Conduct,   Verb::Continue, Verb::Equ,        Verb::Exit,
+    Verb::Initial, Verb::Logic,     Verb::Matrix,   Verb::Qtable,     Verb::Report,
+    Verb::Reset,   Verb::Rmult,     Verb::Show,     Verb::Msavevalue, Verb::Start,
+    Verb::Step,    Verb::Savevalue, Verb::Stop,     Verb::Storage};
+
+class Parser {
+public:
+  Parser(const Model &model, std::string_view text) : model(model), rest(text) {}
+
+  Command command() {
+    Command result;
+    std::string word = takeWord();
+    std::optional<Verb> verb = findSpelling<Verb>(Verbs, word);
+    if (!verb && (verb = findSpelling<Verb>(Verbs, takeWord())))
+      result.label = name(word);
+    if (!verb)
+      throw CommandError("this is not a GPSS command");
+    const VerbInfo &about = info(result.verb = *verb);
+    if (!std::ranges::count(RunTimeVerbs, *verb))
+      throw CommandError(
+          fmt::format("{} cannot be given at run time; put it in the model", about.spelling));
+    if (about.label == Presence::Required && result.label == NameId::None)
+      throw CommandError(fmt::format("{} needs a label", about.spelling));
+    if (result.label != NameId::None && model.info[result.label].block)
+      throw CommandError(fmt::format("{} is a block's label", word));
+    if (about.operatorWord == Presence::Required)
+      result.operatorWord = takeWord();
+
+    if (!atEnd()) {
+      do {
+        result.operands.push_back(operand());
+        if (result.operands.size() == 1 && about.isBlock && (peek() == '+' || peek() == '-'))
+          result.operands[0].sign = take(1)[0];
+      } while (accept(','));
+    }
+    expectEnd();
+    if (std::ssize(result.operands) > std::abs(about.mostOperands))
+      throw CommandError(fmt::format("{} has too many operands", about.spelling));
+    for (const char letter : about.requiredOperands)
+      if (!result.has(letter - 'A'))
+        throw CommandError(fmt::format("{} needs operand {}", about.spelling, letter));
+    return result;
+  }
+
+  Sna wholeSna() {
+    const std::string word = takeWord();
+    const std::optional<Sna> result = sna(word);
+    if (!result)
+      throw CommandError("this is not an SNA such as QT$Line, FR1 or AC1");
+    expectEnd();
+    return *result;
+  }
+
+private:
+  static constexpr int MaxNesting = 32;
+
+  char peek() {
+    rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
+    return rest.empty() ? ';' : rest[0];
+  }
+  bool atEnd() { return peek() == ';'; }
+  bool accept(char c) { return peek() == c && !take(1).empty(); }
+  void expect(char c) {
+    if (!accept(c))
+      refuseRest();
+  }
+  void expectEnd() {
+    if (!atEnd())
+      refuseRest();
+  }
+  [[noreturn]] void refuseRest() const {
+    throw CommandError(rest.empty()
+                           ? "the text ends too soon"
+                           : fmt::format("cannot read '{}'; at run time an operand is a number, a "
+                                         "string, a name or an SNA, not an expression",
+                                         rest));
+  }
+
+  std::string_view take(size_t length) {
+    const std::string_view taken = rest.substr(0, length);
+    rest.remove_prefix(taken.size());
+    return taken;
+  }
+  std::string takeWord() {
+    peek();
+    return upperCase(take(std::ranges::find_if_not(rest, isNameCharacter) - rest.begin()));
+  }
+
+  NameId name(std::string_view spelling) const {
+    const NameId found = model.findName(spelling);
+    if (found == NameId::None)
+      throw CommandError(fmt::format("the model has no name {}", spelling));
+    return found;
+  }
+
+  double number() {
+    peek();
+    accept('+');
+    double value = 0;
+    const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
+    if (error != std::errc() || !std::isfinite(value))
+      refuseRest();
+    take(end - rest.data());
+    return value;
+  }
+
+  std::string string() {
+    std::string text;
+    for (;;) {
+      const size_t quote = rest.find('"');
+      if (quote == std::string_view::npos)
+        throw CommandError("a string has no closing quote");
+      text += take(quote);
+      take(1);
+      if (!rest.starts_with('"'))
+        return text;
+      text += take(1);
+    }
+  }
+
+  std::optional<Sna> sna(std::string_view word) {
+    const std::optional<AttributeWord> split = splitAttribute(word);
+    if (!split)
+      return std::nullopt;
+    const AttributeInfo &about = info(split->attribute);
+    Sna result{split->attribute, {about.kind}};
+    if (!about.isAtomic && split->digits.empty() && peek() != '$')
+      throw CommandError(fmt::format("{0} needs an entity, as in {0}1 or {0}$Name; in a shell, "
+                                     "put it in single quotes so that the $ survives",
+                                     word));
+    if (needsTransaction(result.attribute) || result.attribute == Attribute::RN)
+      throw CommandError(fmt::format("{} has a value only inside a block", about.spelling));
+    if (about.isAtomic)
+      return result;
+    if (split->digits.empty()) {
+      expect('$');
+      result.subject.name = name(takeWord());
+    } else {
+      result.subject.number = truncate(numericPrefix(split->digits));
+    }
+    for (const Mention &mention : model.info.mentions)
+      if (mention.kind == about.kind && mention.name == result.subject.name &&
+          mention.number == result.subject.number)
+        result.subject = mention;
+    if (result.attribute == Attribute::MX) {
+      expect('(');
+      result.row = truncate(number());
+      expect(',');
+      result.column = truncate(number());
+      expect(')');
+    }
+    return result;
+  }
+
+  Command::Operand operand(int depth = 0) {
+    if (depth > MaxNesting)
+      throw CommandError("the operand is nested too deeply");
+    if (atEnd() || peek() == ',')
+      return {};
+    if (accept('"'))
+      return {string()};
+    if (accept('(')) {
+      Command::Operand inner = operand(depth + 1);
+      expect(')');
+      return inner;
+    }
+    if (!isLetter(peek()))
+      return {number()};
+    std::string word = takeWord();
+    if (const std::optional<Sna> attribute = sna(word))
+      return {*attribute};
+    if (!accept('('))
+      return {Command::Word{word}};
+    Command::Call call{word, {}};
+    if (!accept(')')) {
+      do
+        call.arguments.push_back(operand(depth + 1));
+      while (accept(','));
+      expect(')');
+    }
+    return {std::move(call)};
+  }
+
+  const Model &model;
+  std::string_view rest;
+};
+
+} // namespace
+
+bool Command::isWord(size_t index, std::string_view word) const {
+  const Word *operand = has(index) ? std::get_if<Word>(&operands[index].form) : nullptr;
+  return operand && operand->spelling == word;
+}
+
+Command parseCommand(const Model &model, std::string_view text) {
+  return Parser(model, text).command();
+}
+
+Sna parseSna(const Model &model, std::string_view text) { return Parser(model, text).wholeSna(); }
+
+std::optional<double> parseNumber(std::string_view text) {
+  if (text.starts_with('+'))
+    text.remove_prefix(1);
+  double value = 0;
+  const char *end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value);
+  if (result.ec != std::errc() || result.ptr != end || !std::isfinite(value))
+    return std::nullopt;
+  return value;
+}
+
+} // namespace gpssc::rt
