@@ -1,0 +1,31 @@
+# One library for each stage. A stage links only what it builds on.
+
+add_library(gpsscLLVM INTERFACE)
+target_include_directories(gpsscLLVM SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(gpsscLLVM INTERFACE LLVM)
+
+function(add_stage name folder)
+  cmake_parse_arguments(PARSE_ARGV 2 stage "" "" "SOURCES;NEEDS")
+  list(TRANSFORM stage_SOURCES PREPEND ${folder}/)
+  add_library(gpssc${name} STATIC ${stage_SOURCES})
+  target_link_libraries(gpssc${name} PUBLIC ${stage_NEEDS})
+endfunction()
+
+add_stage(Source source NEEDS gpsscCommon gpsscLLVM SOURCES Diagnostics.cpp Rtf.cpp Source.cpp)
+add_stage(Syntax syntax NEEDS gpsscSource
+          SOURCES AstPrinter.cpp Expressions.cpp Parser.cpp Plus.cpp Scanner.cpp)
+add_stage(IR ir NEEDS gpsscCommon gpsscLLVM SOURCES IR.cpp Parser.cpp Printer.cpp Verifier.cpp)
+add_stage(Sema sema NEEDS gpsscSyntax gpsscIR
+          SOURCES Blocks.cpp Commands.cpp Context.cpp EntityBlocks.cpp Expressions.cpp
+                  FlowBlocks.cpp Functions.cpp OperandChecks.cpp Procedures.cpp References.cpp
+                  Sema.cpp)
+add_stage(Passes passes NEEDS gpsscIR
+          SOURCES BindEntities.cpp BindVariables.cpp DropLookups.cpp DropYields.cpp
+                  FuseTransitions.cpp MergeCounters.cpp ProveFacts.cpp RemoveDeadCode.cpp
+                  SizeEventSlots.cpp)
+add_stage(Codegen codegen NEEDS gpsscIR lldELF lldCommon
+          SOURCES Codegen.cpp Link.cpp Optimise.cpp Translate.cpp)
+add_stage(Driver driver NEEDS gpsscSema gpsscPasses gpsscCodegen CLI11::CLI11
+          SOURCES CommandLine.cpp Driver.cpp)
+target_compile_definitions(gpsscDriver PRIVATE GPSSC_VERSION="${PROJECT_VERSION}"
+                           GPSSC_RESOURCE_DIR="${GPSSC_RESOURCE_DIR}")

@@ -1,0 +1,60 @@
+#include "gpssc/compiler/driver/Driver.h"
+
+#include <CLI/CLI.hpp>
+
+namespace gpssc::driver {
+
+std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *const *argv) {
+  Invocation invocation;
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  if (first == "run" || first == "check") {
+    invocation.action = first == "run" ? Invocation::Run : Invocation::Check;
+    --argc;
+    ++argv;
+  }
+
+  CLI::App app(
+      "Compiles a GPSS model to a native executable.\n\n"
+      "  gpssc MODEL [-o FILE]       write the executable\n"
+      "  gpssc run MODEL [OPTIONS]   compile it and run it; other options are the model's\n"
+      "  gpssc check MODEL           only report what is wrong with it\n",
+      "gpssc");
+  app.set_version_flag("--version", "gpssc " GPSSC_VERSION);
+  app.add_option("model", invocation.model, "Plain text, or a file saved by GPSS World")
+      ->required();
+  app.add_option_function<std::string>(
+         "-O", [&](const std::string &level) { invocation.optimises = level != "0"; },
+         "0 compiles the plain meaning of the model; 2, the default, also specialises it")
+      ->check(CLI::IsMember({"0", "2"}))
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  app.add_option("--cpu", invocation.cpu, "The CPU to compile for, such as x86-64-v3")
+      ->capture_default_str();
+  app.add_option("--dialect", "Only world so far")->check(CLI::IsMember({"world"}));
+
+  const std::map<std::string, Stage> stages{
+      {"source", Stage::Source},      {"ast", Stage::Ast},   {"ir", Stage::Ir},
+      {"opt-ir", Stage::OptimisedIr}, {"llvm", Stage::Llvm}, {"asm", Stage::Assembly}};
+  if (invocation.action == Invocation::Build) {
+    app.add_option(
+        "-o,--output", invocation.output,
+        "Default: the model's name without its extension or, with --emit, standard output");
+    app.add_option_function<std::string>(
+           "--emit", [&](const std::string &stage) { invocation.emit = stages.at(stage); },
+           "Print that stage in place of building")
+        ->check(CLI::IsMember(stages));
+  }
+  app.allow_extras(invocation.action == Invocation::Run);
+
+  app.failure_message([](const CLI::App *, const CLI::Error &error) {
+    return std::string("gpssc: error: ") + error.what() + "\nRun gpssc --help for the options.\n";
+  });
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? Success : WrongUsage;
+  }
+  invocation.runOptions = app.remaining();
+  return invocation;
+}
+
+} // namespace gpssc::driver

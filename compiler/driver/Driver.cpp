@@ -1,0 +1,169 @@
+// Runs the stages in order, and stops at the one that is asked for.
+#include "gpssc/compiler/driver/Driver.h"
+
+#include "gpssc/compiler/codegen/Codegen.h"
+#include "gpssc/compiler/ir/Text.h"
+#include "gpssc/compiler/passes/Passes.h"
+#include "gpssc/compiler/sema/Sema.h"
+#include "gpssc/compiler/syntax/Parser.h"
+
+#include <filesystem>
+#include <future>
+#include <llvm/Support/FileOutputBuffer.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace gpssc::driver {
+namespace {
+
+namespace fs = std::filesystem;
+using codegen::BodyKind;
+
+std::string resource(std::string_view name) {
+  return fs::canonical("/proc/self/exe").parent_path().parent_path() / GPSSC_RESOURCE_DIR / name;
+}
+
+class Compilation {
+public:
+  explicit Compilation(Invocation invocation) : invocation(std::move(invocation)) {}
+
+  ExitStatus run() {
+    const std::optional<codegen::Cpu> cpu = codegen::Cpu::named(invocation.cpu);
+    if (!cpu)
+      throw std::runtime_error(fmt::format("--cpu {} is not a 64-bit x86 CPU that LLVM knows; try "
+                                           "x86-64, x86-64-v2, x86-64-v3 or x86-64-v4",
+                                           invocation.cpu));
+    try {
+      sources.load(invocation.model);
+    } catch (const SourceError &error) {
+      throw std::runtime_error(fmt::format("cannot read {}: {}", invocation.model, error.what()));
+    }
+    if (invocation.emit == Stage::Source)
+      return write(sources[0].text);
+
+    const ast::Model tree = parseModel(sources, diagnostics);
+    if (invocation.emit == Stage::Ast)
+      return isSound() ? write(ast::print(tree)) : ModelFault;
+
+    const ir::Module plain = analyse(tree, sources, diagnostics);
+    if (!isSound())
+      return ModelFault;
+    ir::verify(plain);
+    if (invocation.action == Invocation::Check)
+      return Success;
+    if (invocation.emit)
+      return write(emit(plain, *cpu));
+
+    const std::string executable = build(plain, *cpu);
+    if (invocation.action == Invocation::Run)
+      execute(executable);
+    return write(executable);
+  }
+
+private:
+  bool isSound() const {
+    fmt::print(stderr, "{}", diagnostics.render(sources));
+    return !diagnostics.hasErrors();
+  }
+
+  static ir::Module optimised(ir::Module module) {
+    passes::optimise(module);
+    ir::verify(module);
+    return module;
+  }
+
+  std::string emit(const ir::Module &plain, const codegen::Cpu &cpu) const {
+    const bool specialises = invocation.optimises && invocation.emit != Stage::Ir;
+    const ir::Module module = specialises ? optimised(plain) : plain;
+    if (invocation.emit <= Stage::OptimisedIr)
+      return ir::print(module);
+    return compileBody(module, specialises ? BodyKind::Specialised : BodyKind::Plain,
+                       specialises ? cpu : codegen::Cpu(), resource("core.bc"),
+                       invocation.emit == Stage::Llvm ? codegen::Output::LlvmIr
+                                                      : codegen::Output::Assembly);
+  }
+
+  std::string build(const ir::Module &plain, const codegen::Cpu &cpu) const {
+    const std::string core = resource("core.bc");
+    auto plainBody = std::async(
+        [&] { return compileBody(plain, BodyKind::Plain, {}, core, codegen::Output::Object); });
+    std::vector<std::string> objects;
+    if (invocation.optimises)
+      objects.push_back(
+          compileBody(optimised(plain), BodyKind::Specialised, cpu, core, codegen::Output::Object));
+    objects.push_back(plainBody.get());
+    return codegen::link(objects, resource("runtime.o"));
+  }
+
+  std::string outputPath() const {
+    std::string path = invocation.output;
+    if (path.empty())
+      path = invocation.emit ? "-" : fs::path(invocation.model).stem().string();
+    std::error_code ignored;
+    for (const SourceText &source : sources.files())
+      if (fs::equivalent(source.path, path, ignored))
+        throw std::runtime_error(fmt::format("writing {} would replace the model's own text; name "
+                                             "another file with -o",
+                                             path));
+    if (invocation.emit != Stage::Source &&
+        upperCase(fs::path(path).extension().string()) == ".GPS")
+      throw std::runtime_error(
+          fmt::format("{} is named like a model; name another file with -o", path));
+    return path;
+  }
+
+  /// An existing file is replaced all at once, or not at all.
+  ExitStatus write(std::string_view bytes) const {
+    const std::string path = outputPath();
+    const auto check = [&](llvm::Error error) {
+      if (error)
+        throw std::runtime_error(
+            fmt::format("cannot write {}: {}", path, toString(std::move(error))));
+    };
+    auto buffer = llvm::FileOutputBuffer::create(
+        path, bytes.size(), invocation.emit ? 0 : llvm::FileOutputBuffer::F_executable);
+    check(buffer.takeError());
+    std::ranges::copy(bytes, buffer.get()->getBufferStart());
+    check(buffer.get()->commit());
+    return Success;
+  }
+
+  /// Becomes the model, so that signals and the exit status are its own and no file is left over.
+  [[noreturn]] void execute(std::string_view executable) const {
+    const fs::path folder = fs::path(invocation.model).parent_path();
+    std::vector<std::string> arguments{fs::path(invocation.model).stem(), "--directory",
+                                       folder.empty() ? "." : folder};
+    arguments.insert(arguments.end(), invocation.runOptions.begin(), invocation.runOptions.end());
+    std::vector<char *> pointers;
+    for (std::string &argument : arguments)
+      pointers.push_back(argument.data());
+    pointers.push_back(nullptr);
+
+    const int file = memfd_create("model", MFD_CLOEXEC);
+    if (file >= 0 && ::write(file, executable.data(), executable.size()) == std::ssize(executable))
+      fexecve(file, pointers.data(), environ);
+    throw std::system_error(errno, std::generic_category(), "cannot run the compiled model");
+  }
+
+  Invocation invocation;
+  Sources sources;
+  Diagnostics diagnostics;
+};
+
+} // namespace
+
+ExitStatus run(int argc, const char *const *argv) {
+  auto parsed = parseCommandLine(argc, argv);
+  if (const auto *status = std::get_if<ExitStatus>(&parsed))
+    return *status;
+  try {
+    return Compilation(std::get<Invocation>(std::move(parsed))).run();
+  } catch (const ir::InvalidIR &error) {
+    fmt::print(stderr, "gpssc: internal error: {}\n", error.what());
+  } catch (const std::exception &error) {
+    fmt::print(stderr, "gpssc: error: {}\n", error.what());
+  }
+  return WrongUsage;
+}
+
+} // namespace gpssc::driver

@@ -1,0 +1,265 @@
+// The frame of every transition, and the blocks that make, delay, change and destroy transactions.
+#include "gpssc/compiler/sema/BlockLowering.h"
+
+namespace gpssc::sema {
+
+void lowerBlocks(Context &context) {
+  const std::vector<ast::Statement> &blocks = context.model.blocks;
+  const auto count = static_cast<uint32_t>(blocks.size());
+  std::vector<ir::Code> &transitions = context.module.transitions;
+  std::vector<bool> probed(count + 2);
+  transitions.resize(count + 2);
+  context.hasExecute = std::ranges::count(blocks, Verb::Execute, &ast::Statement::verb);
+  const auto forEach = [&](auto wanted, auto lower) {
+    for (uint32_t block = 1; block <= count; ++block) {
+      if (!blocks[block - 1].isBroken && wanted(blocks[block - 1].verb)) {
+        context.location = blocks[block - 1].location;
+        BlockLowering lowering(context, block, probed);
+        lower(lowering, block);
+      }
+    }
+  };
+  const auto transition = [&](BlockLowering &lowering, uint32_t block) {
+    if (probed[block])
+      context.module.info.blocks[block].probe = lowering.lowerProbe();
+    transitions[block] = context.write([&] { lowering.lowerTransition(); });
+  };
+
+  // A block's code depends on whether some TRANSFER probes it.
+  forEach([](Verb verb) { return verb == Verb::Transfer; }, transition);
+  forEach([](Verb verb) { return verb != Verb::Transfer; }, transition);
+  context.defineRoutine(ModelInfo::PrimeRoutine, [&] {
+    forEach([](Verb verb) { return verb == Verb::Generate; },
+            [](BlockLowering &lowering, uint32_t) { lowering.scheduleArrival(/*isFirst=*/true); });
+    return 0.0;
+  });
+  context.location = context.module.info.blocks.back().location;
+  transitions[count + 1] = context.write([&] {
+    returnFromExecute(context, count + 1);
+    context.emit(Op::RunOffEnd);
+    context.emit(Op::Rest);
+  });
+}
+
+void returnFromExecute(Context &context, uint32_t block) {
+  if (!context.hasExecute)
+    return;
+  const Operand elsewhere = context.emit(Op::EndExecute, {block});
+  context.branch(
+      context.emit(Op::Compare, {Relation::NE, context.emit(Op::FromInteger, {elsewhere}), 0.0}),
+      [&] { context.emit(Op::GotoComputed, {elsewhere}); });
+}
+
+void BlockLowering::lowerTransition() {
+  returnFromExecute(context, block);
+  switch (statement.verb) {
+#define BLOCK(Id, ...)                                                                             \
+  case Verb::Id: lower##Id(); break;
+#include "gpssc/language/Statements.def"
+  default: break;
+  }
+  if (!context.hasEnded())
+    proceed(next());
+}
+
+Operand BlockLowering::destination(char letter, bool bound) {
+  return operand(letter) ? lowerDestination(context, operand(letter), bound) : next();
+}
+
+void BlockLowering::proceed(Operand target) {
+  emit(Op::Yield, {target});
+  proceedAtOnce(target);
+}
+
+void BlockLowering::proceedAtOnce(Operand target) {
+  if (target.isRegister() || target.as() <= block)
+    emit(Op::Progress);
+  emit(target.isRegister() ? Op::GotoComputed : Op::Goto, {target});
+}
+
+void BlockLowering::divertUnless(Operand condition, char exit) {
+  if (operand(exit))
+    context.branch(condition, [&] { proceed(next()); }, [&] { proceed(destination(exit)); });
+}
+
+/// Operands A and B of GENERATE and ADVANCE. B draws even when it is 0.
+Operand BlockLowering::interval() {
+  const Expression &a = operand('A'), &b = operand('B');
+  checkNotNegative('A', "a time");
+  checkNotNegative('B', "a spread");
+  if (b.kind == Expression::Number && (!a || a.kind == Expression::Number) && a.number >= 0 &&
+      b.number > a.number)
+    context.report(b.location, diag::SpreadAboveMean);
+  const Operand mean = lowerNumber(context, a);
+  if (!b)
+    return mean;
+  const Operand modifier = lowerNumber(context, b);
+  return b.isSna(Attribute::FN)
+             ? emit(Op::Multiply, {mean, modifier})
+             : emit(Op::Spread, {context.drawSite(statement.location), mean, modifier});
+}
+
+void BlockLowering::scheduleArrival(bool isFirst) {
+  const bool hadTransaction = std::exchange(context.frame.hasTransaction, false);
+  const auto schedule = [&](Operand delay) {
+    emit(Op::Generate, {block, delay, lowerInteger(context, operand('E'))});
+  };
+  const auto arrive = [&] {
+    // An offset of 0 counts as none.
+    const Operand offset = isFirst ? lowerNumber(context, operand('C')) : 0.0;
+    if (offset.isRegister())
+      context.branch(
+          emit(Op::Compare, {Relation::NE, offset, 0.0}), [&] { schedule(offset); },
+          [&] { schedule(interval()); });
+    else
+      schedule(offset.number() != 0 ? offset : interval());
+  };
+  const Expression &most = operand('D');
+  // A limit written as 0 is a placeholder, as in GENERATE 5,0,0,0,1.
+  if (most && (most.kind != Expression::Number || most.number != 0))
+    context.branch(emit(Op::TakeQuota, {block, count('D', "a limit", 0)}), arrive);
+  else
+    arrive();
+  context.frame.hasTransaction = hadTransaction;
+}
+
+void BlockLowering::lowerGenerate() {
+  if (!operand('A') && !operand('D'))
+    reject('A', "the mean time between arrivals, unless operand D limits their number");
+  checkNotNegative('C', "a time");
+  emit(Op::Arrive);
+  enter();
+  scheduleArrival(/*isFirst=*/false);
+}
+
+void BlockLowering::lowerAdvance() {
+  const Operand delay = interval();
+  emit(Op::AdmitDelay, {block, delay});
+  enter();
+  emit(Op::Advance, {next(), delay});
+}
+
+void BlockLowering::lowerTerminate() {
+  enter();
+  emit(Op::Terminate, {count('A', "the termination count's decrement", 0)});
+  emit(Op::Rest);
+}
+
+Operand BlockLowering::updated(llvm::function_ref<Operand()> old, Operand value) {
+  if (!statement.sign)
+    return value;
+  const Operand change = toNumber(context, value);
+  return emit(statement.sign == '+' ? Op::Add : Op::Subtract, {toNumber(context, old()), change});
+}
+
+Operand BlockLowering::storedValue(char letter) {
+  return (statement.sign ? lowerNumber : lowerValue)(context, operand(letter));
+}
+
+void BlockLowering::lowerAssign() {
+  enter();
+  const Operand cell = lowerCell(context, operand('A'));
+  Operand value = storedValue('B');
+  if (operand('C')) {
+    const Operand base = toNumber(context, value);
+    value = emit(Op::Multiply,
+                 {base, toNumber(context, lowerAttribute(context, Attribute::FN, operand('C')))});
+  }
+  emit(Op::SetCell, {cell, updated([&] { return emit(Op::GetCellOrZero, {cell}); }, value)});
+}
+
+void BlockLowering::lowerIndex() {
+  enter();
+  const Operand base = toNumber(context, lowerAttribute(context, Attribute::P, operand('A')));
+  const Operand sum = emit(Op::Add, {base, lowerNumber(context, operand('B'))});
+  emit(Op::SetCell, {lowerCell(context, {Expression::Number, statement.location, 1}), sum});
+}
+
+void BlockLowering::lowerMark() {
+  enter();
+  if (operand('A'))
+    emit(Op::SetCell, {lowerCell(context, operand('A')), emit(Op::ReadAtomic, {Attribute::AC1})});
+  else
+    emit(Op::Mark);
+}
+
+void BlockLowering::lowerPlus() {
+  enter();
+  const Operand value = lowerValue(context, operand('A'));
+  if (operand('B'))
+    emit(Op::SetCell, {lowerCell(context, operand('B')), value});
+}
+
+void BlockLowering::lowerPriority() {
+  enter();
+  emit(Op::SetPriority, {lowerInteger(context, operand('A'))});
+  if (keyword('B', {"BU", "BUFFER"})) {
+    emit(Op::Buffer, {next()});
+    emit(Op::Rest);
+  }
+}
+
+void BlockLowering::lowerBuffer() {
+  enter();
+  emit(Op::Buffer, {next()});
+  emit(Op::Rest);
+}
+
+void BlockLowering::lowerTrace() {
+  enter();
+  emit(Op::SetTrace, {statement.verb == Verb::Trace});
+}
+void BlockLowering::lowerUntrace() { lowerTrace(); }
+
+void BlockLowering::lowerSplit() {
+  enter();
+  const Operand copies = count('A', "the number of copies", 0);
+  const Operand serial = operand('C') ? lowerCell(context, operand('C')) : -1;
+  const Deferred target =
+      operand('B') ? deferDestination(context, operand('B'), /*bound=*/true) : Deferred{next()};
+  emit(Op::Split, {copies, target, serial});
+}
+
+void BlockLowering::lowerAdopt() {
+  checkPositive('A', "an assembly set's number");
+  enter();
+  emit(Op::Adopt, {lowerInteger(context, operand('A'))});
+}
+
+void BlockLowering::lowerAssemble() {
+  checkPositive('A', "the number of transactions to wait for");
+  enter();
+  emit(statement.verb == Verb::Assemble ? Op::Assemble : Op::Gather,
+       {next(), deferWith(context, operand('A'), lowerNumber)});
+}
+void BlockLowering::lowerGather() { lowerAssemble(); }
+
+void BlockLowering::lowerMatch() {
+  enter();
+  const Operand conjugate = destination('A', /*bound=*/true);
+  if (!conjugate.isRegister() && context.module.info.blocks[conjugate.as()].verb != Verb::Match)
+    reject('A', "a MATCH block");
+  emit(Op::Match, {next(), conjugate});
+}
+
+void BlockLowering::lowerDisplace() {
+  enter();
+  const Operand found = emit(Op::Displace, {lowerInteger(context, operand('A')),
+                                            deferDestination(context, operand('B')),
+                                            deferCell(context, operand('C'))});
+  emit(Op::FollowRedirection);
+  divertUnless(found, 'D');
+}
+
+void BlockLowering::lowerIntegration() {
+  const Expression &name = operand('A');
+  const auto integratesIt = [&](const ast::Statement &command) {
+    return command.verb == Verb::Integrate && name.isWord(command.label.text);
+  };
+  if (std::ranges::none_of(context.model.commands, integratesIt))
+    reject('A', "the label of an INTEGRATE command");
+  enter();
+  emit(Op::SetIntegration, {context.symbol(name.text).id, keyword('B', {"ON", "OFF"}) != 2});
+}
+
+} // namespace gpssc::sema

@@ -1,0 +1,354 @@
+// GPSS statements:  [line number] [label] VERB [operator] A,B,C [; comment]
+#include "gpssc/compiler/syntax/Parser.h"
+
+#include "gpssc/compiler/syntax/Scanner.h"
+#include "gpssc/runtime/common/Paths.h"
+
+#include <charconv>
+#include <llvm/ADT/STLExtras.h>
+
+namespace gpssc {
+namespace {
+
+using ast::Expression;
+using ast::Statement;
+
+constexpr int MaxIncludeDepth = 5;
+
+/// The verbs of GPSS/H, GPSS V and GPSS/PC that World lacks.
+constexpr Spelt OtherDialects[] = {{"BGETLIST"}, {"BLET"},        {"BPUTPIC"},    {"CHANGE"},
+                                   {"DO"},       {"ENDDO"},       {"FILEDEF"},    {"GETLIST"},
+                                   {"HELP"},     {"INTEGER"},     {"JOB"},        {"LET"},
+                                   {"MACRO"},    {"MICROWINDOW"}, {"PLOT"},       {"PRINT"},
+                                   {"PUTPIC"},   {"REAL"},        {"REALLOCATE"}, {"STARTMACRO"}};
+
+std::optional<Verb> verbOf(const ast::Word &word) { return findSpelling<Verb>(Verbs, word.text); }
+
+std::string suggestVerb(const ast::Word &word) {
+  std::vector<std::string_view> spellings;
+  for (const VerbInfo &verb : Verbs)
+    spellings.push_back(verb.spelling);
+  return suggestion(word.text, spellings);
+}
+
+class StatementParser {
+public:
+  StatementParser(Sources &sources, uint16_t file, int includeDepth, Diagnostics &diagnostics,
+                  ast::Model &model)
+      : sources(sources), scanner(sources[file].text, file, diagnostics), file(file),
+        includeDepth(includeDepth), model(model) {}
+
+  void parseFile() {
+    while (!scanner.atEnd()) {
+      try {
+        line();
+      } catch (const SyntaxError &) {
+        scanner.inPlus = false;
+      }
+      scanner.skipLine();
+    }
+  }
+
+private:
+  bool atComment() const {
+    return scanner.atStatementEnd() || scanner.peek() == '*' || scanner.startsWith("//");
+  }
+
+  void line() {
+    scanner.skipBlanks();
+    if (scanner.atNumber()) {
+      scanner.number();
+      if (scanner.peek() == ',')
+        scanner.failExpecting("a statement after a line number; points belong under a FUNCTION");
+      scanner.skipBlanks();
+    }
+    if (atComment())
+      return;
+    const ast::Word first = scanner.expectWord("a label or a verb");
+    if (first.text == "PROCEDURE" || first.text == "EXPERIMENT") {
+      model.procedures.push_back(parseProcedure(scanner, first.text == "EXPERIMENT"));
+      if (!model.procedures.back().isBroken)
+        line();
+      return;
+    }
+
+    Statement statement{.isBroken = true};
+    if (!labelAndVerb(first, statement)) {
+      // Most mistyped verbs are blocks. Standing in for one keeps the label and the numbering.
+      statement.verb = Verb::Buffer;
+      model.blocks.push_back(std::move(statement));
+      return;
+    }
+    try {
+      rest(statement);
+      statement.isBroken = false;
+    } catch (const SyntaxError &) {
+      if (statement.verb == Verb::Function)
+        skipPoints();
+    }
+    if (statement.verb != Verb::Include)
+      (info(statement.verb).isBlock ? model.blocks : model.commands)
+          .push_back(std::move(statement));
+    else if (!statement.isBroken)
+      include(statement['A']);
+  }
+
+  /// World reserves its verbs. Here one is a label where it plainly is, as in `Exit TERMINATE 1`.
+  bool isLabelBeforeVerb(Verb first, const ast::Word &word, Verb second) {
+    if (!info(first).isBlock && info(first).requiredOperands.empty())
+      return true;
+    const Scanner::Position afterSecond = scanner.position;
+    const bool hasBlank = scanner.skipBlanks(), ends = scanner.atStatementEnd();
+    scanner.position = afterSecond;
+    if (ends)
+      return word.location.column == 1 && second == Verb::Terminate;
+    return hasBlank;
+  }
+
+  bool labelAndVerb(const ast::Word &first, Statement &statement) {
+    const Scanner::Position afterFirst = scanner.position;
+    scanner.skipBlanks();
+    const bool standsAlone = scanner.atStatementEnd();
+    const ast::Word second = scanner.word();
+    const std::optional<Verb> firstVerb = verbOf(first), secondVerb = verbOf(second);
+    if (firstVerb && !(secondVerb && isLabelBeforeVerb(*firstVerb, first, *secondVerb))) {
+      scanner.position = afterFirst;
+      statement.verb = *firstVerb;
+      statement.location = first.location;
+      return true;
+    }
+
+    statement.label = first;
+    statement.location = second.location;
+    if (secondVerb) {
+      statement.verb = *secondVerb;
+      const std::optional<AttributeWord> sna = splitAttribute(first.text);
+      if (sna && (info(sna->attribute).isAtomic || !sna->digits.empty()))
+        report(first.location, diag::LabelIsSna, first.text, first.text);
+      return true;
+    }
+
+    const bool blamesFirst =
+        !second || findSpelling<int>(OtherDialects, first.text) ||
+        (suggestVerb(second).empty() && (!suggestVerb(first).empty() || first.location.column > 1));
+    const ast::Word &culprit = blamesFirst ? first : second;
+    if (blamesFirst)
+      statement.label = {};
+    if (findSpelling<int>(OtherDialects, culprit.text))
+      report(culprit.location, diag::OtherDialect, culprit.text);
+    else if (standsAlone)
+      report(first.location, diag::LabelAlone, first.text, suggestVerb(first));
+    else if (scanner.peek() == ':' && !second)
+      report(scanner.location(), diag::Expected, "a verb after the label", "':'");
+    else
+      report(culprit.location, diag::UnknownVerb, culprit.text, suggestVerb(culprit));
+    return false;
+  }
+
+  void rest(Statement &statement) {
+    const VerbInfo &verb = info(statement.verb);
+    if (verb.label == Presence::Required && !statement.label)
+      scanner.fail(statement.location, diag::MissingLabel, verb.spelling);
+    scanner.skipBlanks();
+    operatorWord(statement);
+    if (verb.mostOperands != BareExpression) {
+      operands(statement);
+    } else if (!scanner.atStatementEnd()) {
+      statement.operands.push_back(parseExpression(scanner));
+      if (!scanner.atStatementEnd() && !isCommentText())
+        scanner.failExpecting("an operator or the end of the line");
+      finishLine();
+    }
+    statement.operands.resize(std::abs(verb.mostOperands));
+    for (const char letter : verb.requiredOperands)
+      if (!statement[letter])
+        scanner.fail(statement.location, diag::MissingOperand, verb.spelling, letter);
+    if (statement.verb == Verb::Function)
+      points(statement);
+  }
+
+  void operatorWord(Statement &statement) {
+    const Presence presence = info(statement.verb).operatorWord;
+    if (presence == Presence::None)
+      return;
+    const Scanner::Position start = scanner.position;
+    const ast::Word word = scanner.word();
+    const bool isFollowed = scanner.skipBlanks() && !scanner.atStatementEnd();
+    if (word && isFollowed &&
+        (presence == Presence::Required || findSpelling<Relation>(Relations, word.text))) {
+      statement.operatorWord = word;
+      return;
+    }
+    scanner.position = start;
+    if (presence == Presence::Required)
+      scanner.fail(scanner.location(), diag::MissingOperator, info(statement.verb).spelling,
+                   statement.verb == Verb::Test    ? "TEST GE Q$Line,5"
+                   : statement.verb == Verb::Gate  ? "GATE NU Barber"
+                   : statement.verb == Verb::Logic ? "LOGIC S Open"
+                                                   : "SELECT MIN 1,1,3,,Q");
+  }
+
+  bool isCommentText() const {
+    return isLetter(scanner.peek()) || static_cast<unsigned char>(scanner.peek()) > 0x7F ||
+           scanner.startsWith("//");
+  }
+
+  void finishLine() {
+    if (!scanner.atStatementEnd())
+      report(scanner.location(), diag::UnmarkedComment);
+  }
+
+  /// Each comma and each run of blanks ends an operand, so `A, C` leaves B out, as it does in
+  /// World.
+  void operands(Statement &statement) {
+    const VerbInfo &verb = info(statement.verb);
+    std::vector<Expression> &operands = statement.operands;
+    enum Separator : uint8_t { None, Comma, Blanks } last = None;
+    bool isShifted = false;
+    while (!scanner.atStatementEnd()) {
+      const bool isComma = scanner.peek() == ',';
+      if (isComma || scanner.skipBlanks()) {
+        scanner.advance(isComma);
+        const Separator separator = isComma ? Comma : Blanks;
+        isShifted |= last != None && last != separator;
+        if (last != None || operands.empty())
+          operands.emplace_back();
+        last = separator;
+        continue;
+      }
+      if (std::ssize(operands) >= verb.mostOperands || scanner.startsWith("//")) {
+        if ((last == Blanks || operands.empty()) && isCommentText() && !isShifted)
+          return finishLine();
+        failTooManyOperands(verb, isShifted);
+      }
+      if (std::exchange(isShifted, false))
+        report(scanner.location(), diag::BlankBesideComma,
+               static_cast<char>('A' + operands.size()));
+      operands.push_back(parseOperand(scanner));
+      endOperand(statement);
+      last = None;
+      // FUNCTION RN1, C24 can mean only one thing.
+      if (statement.verb == Verb::Function && operands.size() == 1) {
+        scanner.accept(',');
+        scanner.skipBlanks();
+      }
+    }
+  }
+
+  [[noreturn]] void failTooManyOperands(const VerbInfo &verb, bool isShifted) {
+    const int most = verb.mostOperands;
+    scanner.fail(scanner.location(), diag::TooManyOperands, verb.spelling,
+                 most ? fmt::format("at most {} operand{}", most, most > 1 ? "s" : "")
+                      : "no operands",
+                 isShifted ? "; a blank beside a comma counts as an omitted one" : "");
+  }
+
+  void endOperand(Statement &statement) {
+    const bool takesSign =
+        llvm::is_contained({Verb::Assign, Verb::Savevalue, Verb::Msavevalue}, statement.verb);
+    if (takesSign && statement.operands.size() == 1 &&
+        (scanner.peek() == '+' || scanner.peek() == '-')) {
+      statement.sign = scanner.peek();
+      scanner.advance();
+    }
+    const Scanner::Position end = scanner.position;
+    if (scanner.peek() == ',' || scanner.atStatementEnd() || scanner.skipBlanks()) {
+      scanner.position = end;
+      return;
+    }
+    if (scanner.peek() == '*')
+      scanner.fail(scanner.location(), diag::StarForProduct);
+    if (std::string_view("([+-#/\\@^<>=&|'").find(scanner.peek()) != std::string_view::npos)
+      scanner.fail(statement.operands.back().location, diag::NeedsParentheses);
+    scanner.failExpecting("a comma or the end of the line");
+  }
+
+  /// Moves to the next line that holds more than a comment, if that is a line of points.
+  bool advanceToPoints() {
+    const Scanner::Position end = scanner.position;
+    do {
+      scanner.skipLine();
+      scanner.skipBlanks();
+    } while (!scanner.atEnd() && atComment());
+    const Scanner::Position start = scanner.position;
+    scanner.accept('/');
+    if (scanner.peek() == '-' || scanner.peek() == '+')
+      scanner.advance();
+    if (scanner.atNumber())
+      scanner.number();
+    // A statement's line number has no comma after it.
+    const bool arePoints = scanner.accept(',');
+    scanner.position = arePoints ? start : end;
+    return arePoints;
+  }
+
+  void skipPoints() {
+    while (advanceToPoints()) {
+    }
+  }
+
+  void points(Statement &statement) {
+    const Expression &form = statement['B'];
+    size_t declared = 0;
+    const char *end = form.text.data() + form.text.size();
+    if (form.kind != Expression::Name || !llvm::is_contained("CDELM", form.text[0]) ||
+        std::from_chars(form.text.data() + 1, end, declared).ptr != end || !declared)
+      scanner.fail(form.location, diag::BadOperand, 'B', "FUNCTION",
+                   "C, D, E, L or M and the number of points, as in D4");
+    while (advanceToPoints()) {
+      scanner.accept('/');
+      for (scanner.skipBlanks(); !scanner.atStatementEnd(); scanner.skipBlanks()) {
+        ast::Point point;
+        if (scanner.peek() != ',')
+          point.x = parseOperand(scanner);
+        scanner.expect(',');
+        scanner.skipBlanks();
+        point.y = parseOperand(scanner);
+        statement.points.push_back(std::move(point));
+        scanner.accept('/');
+      }
+    }
+    if (statement.points.size() != declared)
+      scanner.fail(form.location, diag::PointCount, declared, statement.points.size());
+  }
+
+  void include(const Expression &operand) {
+    const Expression &name =
+        operand.kind == Expression::Parenthesised ? operand.operands[0] : operand;
+    if (name.kind != Expression::String)
+      scanner.fail(name.location, diag::BadOperand, 'A', "INCLUDE", "a file name in double quotes");
+    if (includeDepth == MaxIncludeDepth)
+      scanner.fail(name.location, diag::IncludeTooDeep, MaxIncludeDepth);
+    const std::string path =
+        resolvePath(std::filesystem::path(sources.files()[file].path).parent_path(), name.text);
+    try {
+      StatementParser(sources, sources.load(path), includeDepth + 1, scanner.diagnostics, model)
+          .parseFile();
+    } catch (const SourceError &error) {
+      report(name.location, diag::UnreadableInclude, path, error.what());
+    }
+  }
+
+  template <class Kind, class... Arguments>
+  void report(SourceLocation where, Kind diagnostic, const Arguments &...arguments) {
+    scanner.diagnostics.report(where, diagnostic, arguments...);
+  }
+
+  Sources &sources;
+  Scanner scanner;
+  uint16_t file;
+  int includeDepth;
+  ast::Model &model;
+};
+
+} // namespace
+
+ast::Model parseModel(Sources &sources, Diagnostics &diagnostics) {
+  if (sources[0].usesOtherStreams)
+    diagnostics.report({}, diag::StreamSettings);
+  ast::Model model;
+  StatementParser(sources, 0, 0, diagnostics, model).parseFile();
+  return model;
+}
+
+} // namespace gpssc

@@ -1,0 +1,150 @@
+#include "gpssc/compiler/syntax/Scanner.h"
+
+#include <charconv>
+
+namespace gpssc {
+
+void Scanner::Nesting::deepen() {
+  constexpr unsigned MaxDepth = 1000;
+  if (++scanner.depth > MaxDepth)
+    scanner.fail(scanner.location(), diag::NestedTooDeep, MaxDepth);
+}
+
+SourceLocation Scanner::location() const {
+  const size_t column = std::min<size_t>(position.offset - position.lineStart + 1, 0xFFFF);
+  return {position.line, static_cast<uint16_t>(column), file};
+}
+
+bool Scanner::startsWith(std::string_view prefix) const {
+  return std::ranges::equal(text.substr(position.offset, prefix.size()), prefix, {}, toUpper);
+}
+
+bool Scanner::atStatementEnd() const { return peek() == '\n' || peek() == ';'; }
+
+void Scanner::advance(size_t count) {
+  for (; count && !atEnd(); --count) {
+    // The end of the file counts as the end of its last line, so that a message can show a line.
+    if (text[position.offset++] == '\n' && !atEnd()) {
+      position.lineStart = position.offset;
+      ++position.line;
+    }
+  }
+}
+
+/// Text that is pasted from a word processor or a web page brings other spaces along.
+size_t Scanner::blankLength() const {
+  static constexpr std::string_view Blanks[] = {" ",      "\t",     "\f",     "\v",     "\xA0",
+                                                "\u00A0", "\u2002", "\u2003", "\u2007", "\u2009",
+                                                "\u200B", "\u202F", "\u3000", "\uFEFF"};
+  if (peek() > ' ' && peek() <= '~')
+    return 0;
+  for (const std::string_view blank : Blanks)
+    if (startsWith(blank))
+      return blank.size();
+  return 0;
+}
+
+bool Scanner::skipBlanks() {
+  const size_t start = position.offset;
+  while (!atEnd()) {
+    if (const size_t length = blankLength()) {
+      advance(length);
+    } else if (startsWith("/*")) {
+      const size_t end = text.find("*/", position.offset + 2);
+      const SourceLocation opening = location();
+      advance(end == std::string_view::npos ? text.size() : end + 2 - position.offset);
+      if (end == std::string_view::npos)
+        fail(opening, diag::UnclosedComment);
+    } else if (inPlus && (peek() == '\n' || startsWith("//"))) {
+      skipLine();
+    } else {
+      break;
+    }
+  }
+  return position.offset != start;
+}
+
+void Scanner::skipLine() {
+  if (!atEnd())
+    advance(text.find('\n', position.offset) + 1 - position.offset);
+}
+
+bool Scanner::accept(char c) {
+  skipBlanks();
+  if (peek() != c)
+    return false;
+  advance();
+  return true;
+}
+
+bool Scanner::acceptKeyword(std::string_view keyword) {
+  const Position start = position;
+  skipBlanks();
+  if (word().text == keyword)
+    return true;
+  position = start;
+  return false;
+}
+
+void Scanner::expect(char c) {
+  if (!accept(c))
+    failExpecting(fmt::format("'{}'", c));
+}
+
+ast::Word Scanner::word() {
+  ast::Word result{"", location()};
+  if (!isLetter(peek()))
+    return result;
+  for (; isNameCharacter(peek()); advance())
+    result.text += toUpper(peek());
+  if (static_cast<unsigned char>(peek()) > 0x7F && !blankLength())
+    fail(location(), diag::NotAscii);
+  return result;
+}
+
+ast::Word Scanner::expectWord(std::string_view what) {
+  ast::Word result = word();
+  if (!result)
+    failExpecting(what);
+  return result;
+}
+
+ast::Expression Scanner::number() {
+  ast::Expression result{ast::Expression::Number, location()};
+  const char *start = text.data() + position.offset;
+  const auto [end, error] = std::from_chars(start, text.data() + text.size(), result.number);
+  if (error != std::errc())
+    fail(location(), diag::NumberTooLarge);
+  result.isInteger = std::all_of(start, end, isDigit);
+  advance(end - start);
+  return result;
+}
+
+ast::Expression Scanner::string() {
+  ast::Expression result{ast::Expression::String, location()};
+  for (advance(); peek() != '"' || peek(1) == '"'; advance(peek() == '"' ? 2 : 1)) {
+    if (peek() == '\n')
+      fail(result.location, diag::UnclosedString);
+    result.text += peek();
+  }
+  advance();
+  return result;
+}
+
+void Scanner::failExpecting(std::string_view what) {
+  if (static_cast<unsigned char>(peek()) > 0x7F && !blankLength())
+    fail(location(), diag::NotAscii);
+  const SourceLocation where = location();
+  std::string found = fmt::format("'{}'", peek());
+  if (atEnd())
+    found = "the end of the file";
+  else if (peek() == '\n')
+    found = "the end of the line";
+  else if (blankLength())
+    found = "a blank";
+  else if (isLetter(peek()))
+    found = word().text;
+  fail(where, diag::Expected, what, found);
+}
+
+} // namespace gpssc

@@ -1,0 +1,48 @@
+// The code generation stage: from the transition IR to LLVM IR, and on to machine code.
+#pragma once
+
+#include "gpssc/compiler/ir/IR.h"
+
+#include <memory>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace gpssc::codegen {
+
+/// An executable holds both, unless it is compiled with -O0.
+enum class BodyKind : uint8_t {
+  /// Calls the runtime for every operation. It is quick to compile, and runs on any CPU.
+  Plain,
+  /// Has the runtime's operations inlined and optimised.
+  Specialised,
+};
+
+struct Cpu {
+  /// What to tune for.
+  std::string name = "x86-64";
+  /// The x86-64 microarchitecture level whose instructions may be used.
+  unsigned level = 1;
+
+  /// Takes LLVM's name for a CPU, or "native". Gives nothing for an unknown name.
+  static std::optional<Cpu> named(const std::string &name);
+};
+
+enum class Output : uint8_t { LlvmIr, Assembly, Object };
+
+/// `corePath` is the runtime core's bitcode. Calls may run in parallel.
+std::string compileBody(const ir::Module &module, BodyKind kind, const Cpu &cpu,
+                        const std::string &corePath, Output output);
+
+/// Links object files, given as their bytes, with the runtime, and gives the executable's bytes.
+std::string link(std::span<const std::string> objects, const std::string &runtimePath);
+
+// The steps of compileBody.
+
+/// Adds the model's code to the core's module, which supplies every operation's type.
+void translate(const ir::Module &module, BodyKind kind, unsigned cpuLevel, llvm::Module &core);
+void optimise(llvm::Module &module, llvm::TargetMachine &machine);
+
+} // namespace gpssc::codegen

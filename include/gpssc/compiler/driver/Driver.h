@@ -1,0 +1,33 @@
+// The gpssc command.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace gpssc::driver {
+
+enum ExitStatus : uint8_t { Success = 0, ModelFault = 1, WrongUsage = 2 };
+
+enum class Stage : uint8_t { Source, Ast, Ir, OptimisedIr, Llvm, Assembly };
+
+struct Invocation {
+  enum Action : uint8_t { Build, Check, Run };
+
+  Action action = Build;
+  std::string model, output;
+  std::optional<Stage> emit;
+  bool optimises = true;
+  std::string cpu = "native";
+  /// For the compiled model, under `gpssc run`.
+  std::vector<std::string> runOptions;
+};
+
+/// Gives the exit status instead if there is nothing left to do.
+std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *const *argv);
+
+ExitStatus run(int argc, const char *const *argv);
+
+} // namespace gpssc::driver

@@ -1,0 +1,121 @@
+// What the parts of sema share: the model's names, and the code that is being written.
+#pragma once
+
+#include "gpssc/compiler/sema/Sema.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <set>
+#include <unordered_map>
+
+namespace gpssc::sema {
+
+using ast::Expression;
+using ir::Op;
+using ir::Operand;
+
+/// What the whole model says about one name. It is known before anything is lowered.
+struct Symbol {
+  NameId id{};
+  /// The block that it labels, or 0.
+  uint32_t block = 0;
+  /// By EQU, INTEGRATE or a PLUS assignment.
+  bool isAssigned = false;
+  std::set<EntityKind> defines;
+  /// The last procedure of that name.
+  const ast::Procedure *procedure = nullptr;
+  uint32_t routine = 0;
+};
+
+/// The transition or routine that is being written.
+struct Frame {
+  ir::Code code;
+  ir::Label current{};
+  /// By register.
+  std::vector<ir::Type> types;
+  /// Whether there can be an active transaction.
+  bool hasTransaction = true;
+  std::map<std::string, uint32_t> locals;
+  std::set<std::string> temporaryMatrices;
+};
+
+class Context {
+public:
+  Context(const ast::Model &model, Diagnostics &diagnostics);
+
+  Symbol &symbol(const std::string &name);
+  /// "; did you mean X?" among the names that `fits` accepts, or nothing.
+  std::string suggest(std::string_view name, llvm::function_ref<bool(const Symbol &)> fits);
+  /// Whether the name is one of the present procedure's, and so hides a global one.
+  bool isLocal(const std::string &name) const { return frame.locals.contains(name); }
+  DrawSite drawSite(SourceLocation where);
+  size_t text(std::string literal) {
+    module.info.texts.push_back(std::move(literal));
+    return module.info.texts.size() - 1;
+  }
+  int64_t setting(SettingInfo::Kind kind, const std::string &target);
+
+  Operand emit(Op op, llvm::ArrayRef<Operand> operands = {});
+  ir::Label newLabel();
+  void startAt(ir::Label label) { frame.current = label; }
+  bool hasEnded() const;
+  /// Code that is written after this continues from whichever arms have not ended.
+  void branch(Operand condition, llvm::function_ref<void()> ifTrue,
+              llvm::function_ref<void()> ifFalse = {});
+
+  /// Writes code in a frame of its own.
+  ir::Code write(llvm::function_ref<void()> body);
+  uint32_t reserveRoutine(std::string name);
+  void defineRoutine(uint32_t index, llvm::function_ref<Operand()> result);
+  /// A routine that gives that value whenever the runtime asks.
+  Deferred defer(std::string name, llvm::function_ref<Operand()> result);
+
+  template <class Kind, class... Arguments>
+  void report(SourceLocation where, Kind diagnostic, const Arguments &...arguments) {
+    diagnostics.report(where, diagnostic, arguments...);
+  }
+
+  const ast::Model &model;
+  Diagnostics &diagnostics;
+  ir::Module module;
+  Frame frame;
+  /// Of the instructions that are being emitted.
+  SourceLocation location;
+
+  std::set<Mention> mentions;
+  std::set<EntityKind> computedKinds;
+  /// The kinds that are defined under a name whose number the model chooses.
+  std::set<EntityKind> numberedKinds;
+  /// DoCommand can define and assign anything.
+  bool givesCommands = false;
+  bool hasExecute = false;
+  /// Names with no value that are compared, and those that are stored or passed on. A name that is
+  /// compared, and stands for nothing else, is probably a mistake.
+  std::vector<const Expression *> comparedNames;
+  std::set<NameId> storedNames;
+
+private:
+  void declareStatements();
+  void declareEffects(const ast::PlusStatement &statement, std::set<std::string> &locals);
+
+  std::unordered_map<std::string, Symbol> symbols;
+  std::map<SourceLocation, DrawSite> drawSites;
+  std::map<std::pair<SettingInfo::Kind, std::string>, int64_t> settings;
+  size_t suggestionsLeft = 200;
+};
+
+/// Gives the instructions that are emitted while it lives another location.
+class Located {
+public:
+  Located(Context &context, SourceLocation location)
+      : context(context), outer(std::exchange(context.location, location)) {}
+  Located(const Located &) = delete;
+  Located &operator=(const Located &) = delete;
+  ~Located() { context.location = outer; }
+
+private:
+  Context &context;
+  SourceLocation outer;
+};
+
+} // namespace gpssc::sema

@@ -1,0 +1,75 @@
+// The parts of sema, as they call each other.
+#pragma once
+
+#include "gpssc/compiler/sema/Context.h"
+
+namespace gpssc::sema {
+
+// Expressions.cpp. Each function gives an operand of the IR type that it is named after.
+
+/// A name with no value stands for its number.
+Operand lowerValue(Context &context, const Expression &expression);
+Operand lowerNumber(Context &context, const Expression &expression);
+/// For one side of a comparison, where a name may stand for its number too.
+Operand lowerComparand(Context &context, const Expression &expression);
+Operand lowerInteger(Context &context, const Expression &expression);
+Operand lowerTruth(Context &context, const Expression &expression);
+Operand toInteger(Context &context, Operand number);
+Operand toNumber(Context &context, Operand value);
+Operand lowerCall(Context &context, const Expression &call, bool conducts = false);
+/// The matrix and the offset in it, for MX or an element in brackets.
+std::pair<Operand, Operand> lowerElement(Context &context, const Expression &element);
+Operand lowerMatrixOffset(Context &context, Operand matrix, std::span<const Expression> indices,
+                          bool needsAllIndices);
+void warnOfNoValue(Context &context, const Expression &name);
+
+// References.cpp
+
+/// The number of an entity, a stream or a block, which a name is given when first needed.
+Operand lowerIdentifier(Context &context, const Expression &specifier);
+Operand lowerEntity(Context &context, EntityKind kind, const Expression &specifier);
+/// For the command that defines the entity.
+Operand lowerDefinedEntity(Context &context, EntityKind kind, const ast::Word &label);
+Operand lowerCell(Context &context, const Expression &parameter);
+/// An attribute of the entity that `specifier` stands for, as a Value.
+Operand lowerAttribute(Context &context, Attribute attribute, const Expression &specifier);
+/// A block's number, checked. An undefined label is an error where transactions are `bound` to be
+/// sent to it, and elsewhere a warning, since World runs such a model.
+Operand lowerDestination(Context &context, const Expression &destination, bool bound = false);
+Deferred deferDestination(Context &context, const Expression &destination, bool bound = false);
+/// These give nothing for an omitted operand.
+Deferred deferWith(Context &context, const Expression &expression,
+                   Operand (*lower)(Context &, const Expression &));
+Deferred deferCell(Context &context, const Expression &parameter);
+
+/// The checks on a statement's operands that need no lowering.
+class OperandChecks {
+public:
+  OperandChecks(Context &context, const ast::Statement &statement)
+      : context(context), statement(statement) {}
+
+  const Expression &operand(char letter) const { return statement[letter]; }
+  /// Reports the operand, or the verb if the operand is omitted.
+  void reject(char letter, std::string_view wanted) const;
+  void require(char letter) const;
+  void forbid(char letter, std::string_view why) const;
+  /// The position of the operand among the keywords, from 1; or 0 if it is omitted or wrong.
+  size_t keyword(char letter, std::initializer_list<std::string_view> keywords) const;
+  void checkNotNegative(char letter, std::string_view what) const;
+  void checkPositive(char letter, std::string_view what) const;
+  /// A count that is not negative, or `otherwise` if it is omitted.
+  Operand count(char letter, std::string_view what, int64_t otherwise) const;
+
+protected:
+  Context &context;
+  const ast::Statement &statement;
+};
+
+void lowerBlocks(Context &context);
+void lowerCommands(Context &context);
+void lowerMatrixDefinition(Context &context, Operand matrix, std::span<const Expression> sizes);
+void lowerProcedures(Context &context);
+/// Checks a FUNCTION's points, adds them to the module, and returns their index.
+int64_t lowerFunctionTable(Context &context, const ast::Statement &function);
+
+} // namespace gpssc::sema

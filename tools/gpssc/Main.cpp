@@ -1,0 +1,3 @@
+#include "gpssc/compiler/driver/Driver.h"
+
+int main(int argc, char **argv) { return gpssc::driver::run(argc, argv); }
