@@ -78,7 +78,8 @@ private:
   }
 
   void report() {
-    forbid('A', "since reports go to standard output");
+    if (operand('A'))
+      context.report(operand('A').location, diag::ReportFile);
     keyword('B', {"NOW"});
     context.module.info.actsWithoutStart |= context.model.blocks.empty();
     emit(Op::Report);

@@ -67,7 +67,8 @@ void gatherTiesFromCalendar(Simulation &sim, Transaction &first) {
     const bool refused = oldest->place == Place::Delayed || oldest->place == Place::Retrying;
     location = info.blocks[refused ? oldest->nextBlock : oldest->currentBlock].location;
   } else if (!location.line) {
-    location = info.blocks.back().location;
+    const auto generate = std::ranges::find(info.blocks, Verb::Generate, &BlockInfo::verb);
+    location = generate == info.blocks.end() ? location : generate->location;
   }
   fail(sim, {nullptr, location}, FaultKind::NothingToMove, sim.terminationsLeft);
 }
