@@ -52,8 +52,15 @@ def execute(command, directory):
 def option_sets(seed):
     yield []
     yield ["--rng", "modern", "--seed", str(seed)]
-    if seed % 4 == 0:
-        yield ["--replications", "3", "--threads", "1"]
+    # These reach the model from outside, after the optimiser has proved what it could.
+    summary = ["--replications", "3", "--threads", "1"]
+    extras = [
+        summary,
+        [*summary, "--measure", f"N{seed % 9 + 1}", "--measure", f"W{seed % 7 + 1}"],
+        ["--command", "RESET", "--command", "START 9"],
+        ["--trace"],
+    ]
+    yield extras[seed % len(extras)]
 
 
 def run_both(directory, options):

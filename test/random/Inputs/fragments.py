@@ -1,12 +1,14 @@
 """Well-formed runs of blocks. A transaction leaves one owning nothing that it took there.
 
 A fragment that holds something contains only steps, which never wait for another transaction, so
-no two fragments can deadlock.
+no two fragments can deadlock. Registering one twice makes it likelier.
 """
 
 import operands as op
-from model import POOL, named
+from model import KEY, POOL, named, statement
 
+HOLDING_BLOCKS = {"Fac": ("SEIZE", "RELEASE"), "Store": ("ENTER", "LEAVE")}
+EXTREMES = ("MIN", "MAX")
 STEPS, FRAGMENTS = [], []
 
 
@@ -26,9 +28,11 @@ step, fragment = registrar(STEPS), registrar(FRAGMENTS)
 
 def write_one(m, registry):
     allowed = [(writer, needs) for writer, needs in registry if m.features.issuperset(needs)]
-    # What needs more features is possible in fewer models, so it is favoured there.
-    weights = [1 + 1.5 * len(needs) for _, needs in allowed]
-    m.random.choices(allowed, weights)[0][0](m)
+    # A model has room for few fragments, so those that show a new feature go first.
+    weights = [8 if m.unused.intersection(needs) else 1 + len(needs) for _, needs in allowed]
+    [(writer, needs)] = m.random.choices(allowed, weights)
+    m.unused.difference_update(needs)
+    writer(m)
 
 
 def any_step(m):
@@ -36,7 +40,10 @@ def any_step(m):
 
 
 def any_fragment(m):
-    write_one(m, FRAGMENTS if m.chance(0.65) else STEPS)
+    if m.has("few_events"):
+        m.pick(use_facility, use_facility, share_delay, choose, save, attribute)(m)
+    else:
+        write_one(m, FRAGMENTS if m.chance(0.7) else STEPS)
 
 
 def skippable(m, label):
@@ -66,7 +73,7 @@ def controller(m, write_blocks):
 
 def key(m):
     """Sets the parameter by which chains and groups sort and search."""
-    parameter = m.fixed_entity("Par", POOL + 1)
+    parameter = m.fixed_entity("Par", KEY)
     m.block("ASSIGN", parameter, op.small(m, 1, 4))
     return stores(m, parameter)
 
@@ -91,14 +98,14 @@ def save(m):
 
 @step()
 def attribute(m):
-    kind = m.pick("MARK", "PLUS", "INDEX" if m.parameters else "MARK", "BUFFER", "LOGIC")
+    kind = m.pick("MARK", "PLUS", "INDEX", "BUFFER", "LOGIC")
     if kind == "MARK":
         m.block("MARK", stores(m, m.scratch_parameter()) if m.chance(0.6) else "")
     elif kind == "PLUS":
         result = f"({op.expression(m, 2)}@89)"
         m.block("PLUS", result, stores(m, m.scratch_parameter()) if m.chance(0.6) else "")
     elif kind == "INDEX":
-        m.block("INDEX", m.pick(*m.parameters), m.between(1, 5))
+        m.block("INDEX", m.pick(*m.parameters) if m.parameters else key(m), m.between(1, 5))
     elif kind == "LOGIC":
         m.block(f"LOGIC {m.pick(*'SRI')}", op.entity(m, "Flag"))
     else:
@@ -118,8 +125,9 @@ def store_element(m):
 
 @step("matrices", "procedures")
 def store_element_in_procedure(m):
-    name, matrix = m.fresh("Put"), f"Grid_{m.between(1, POOL)}"
-    m.fixed_entity("Grid", int(matrix[-1]), op.definer(m, "Grid"))
+    number = m.between(1, POOL)
+    name, matrix = m.fresh("Put"), f"Grid_{number}"
+    m.fixed_entity("Grid", number, op.definer(m, "Grid"))
     m.definitions[name] = f"PROCEDURE {name}(Row) {matrix}[Row,1] = {matrix}[1,Row]/2+AC1;"
     m.block("PLUS", f"({name}({op.small(m, 1, POOL)}))")
 
@@ -135,7 +143,16 @@ def save_text(m):
     m.block("SAVEVALUE", op.entity(m, "Cell"), form.format(op.small(m, 0, 4)))
 
 
+@step("procedures")
+def query(m):
+    name = m.fresh("Peek")
+    wanted = m.pick("QueryXNPriority(Who)", "QueryXNM1(Who)", "QueryXNAssemblySet(Who)")
+    m.definitions[name] = f"PROCEDURE {name}(Who) IF (QueryXNExist(Who)) THEN RETURN {wanted};"
+    m.block("SAVEVALUE", f"{op.entity(m, 'Cell')}+", f"({name}(XN1+{op.small(m, 1, 3)}))")
+
+
 @fragment()
+@fragment("queue_tables")
 def queue(m, body=None):
     line, units = op.entity(m, "Line"), m.pick("", "", "", 2, "(XN1@2+1)")
     if m.has("queue_tables"):
@@ -163,6 +180,20 @@ def use_facility(m):
 
 
 @fragment()
+def share_delay(m):
+    """Looks as if it held one future event, yet those who skip the SEIZE make it many."""
+    facility, inside, out = op.entity(m, "Fac"), m.fresh("Inside"), m.fresh("Out")
+    m.block("TEST E", "(XN1@8)", 0, inside)
+    m.block("SEIZE", facility)
+    m.place(inside)
+    advance(m)
+    m.block("TEST E", "(XN1@8)", 0, out)
+    m.block("RELEASE", facility)
+    m.place(out)
+
+
+@fragment()
+@fragment("interrupts")
 def use_storage(m):
     storage, units = op.entity(m, "Store"), m.pick("", 2, "(XN1@3+1)")
     acquire(m, "ENTER", storage, units)
@@ -227,7 +258,6 @@ def break_down(m):
 
 
 @fragment("interrupts")
-@fragment("computed_jumps")
 def displace(m):
     sleeper, woken, missed = m.private_entity("Cell"), m.fresh("Woken"), m.fresh("Missed")
     m.block("SAVEVALUE", sleeper, "XN1")
@@ -263,7 +293,7 @@ def choose(m):
     elif kind == "SIM":
         m.block("TRANSFER", "SIM", "", skip)
     else:
-        m.block("TRANSFER", m.pick(0.3, ".75", 400, 0, "(XN1@4/5+0.1)"), "", skip)
+        m.block("TRANSFER", m.pick(0.3, ".75", 400, 0, "((XN1@4)/5+0.1)"), "", skip)
     with m.branch():
         m.pick(any_step, any_step, use_facility)(m)
     m.place(skip)
@@ -297,9 +327,9 @@ def wait_for_room(m):
         work(m)
         m.block("DEPART", line)
     else:
-        state, take, give = ("NU", "SEIZE", "RELEASE") if kind == "Fac" else ("SNF", "ENTER", "LEAVE")
+        take, give = HOLDING_BLOCKS[kind]
         resource = op.entity(m, kind)
-        m.block(f"GATE {state}", resource)
+        m.block("GATE NU" if kind == "Fac" else "GATE SNF", resource)
         m.block(take, resource)
         work(m)
         m.block(give, resource)
@@ -329,7 +359,7 @@ def first_free(m):
     first, last, done = m.fresh("First"), m.fresh("Last"), m.fresh("Done")
     m.block("TRANSFER", *m.pick(("BOTH", m.maybe(first), last), ("ALL", first, last, 4)))
     for label in first, last:
-        kind, take, give = m.pick(("Fac", "SEIZE", "RELEASE"), ("Store", "ENTER", "LEAVE"))
+        kind, (take, give) = m.pick(*HOLDING_BLOCKS.items())
         resource = op.entity(m, kind)
         m.place(label)
         m.block(take, resource)
@@ -463,13 +493,15 @@ def park(m):
 
 
 @fragment("groups")
+@fragment("groups")
 def transaction_group(m):
     parameter, group, other = key(m), op.entity(m, "Team"), m.fresh("Other")
     m.block("JOIN", group)
     m.block("ADVANCE", *op.delay(m, 8))
-    verb, limit, exit_ = m.pick("ALTER", "SCAN", "REMOVE"), m.pick("ALL", 1, 2), m.maybe(other)
-    relation = m.pick("", "MIN", "MAX", *op.RELATIONS)
-    test = m.pick(parameter, parameter, "PR"), "" if relation in ("MIN", "MAX") else op.small(m, 1, 4)
+    verb = m.pick("ALTER", "ALTER", "SCAN", "SCAN", "REMOVE")
+    limit, exit_ = m.pick("ALL", 1, 2), m.maybe(other)
+    relation = m.pick("", *EXTREMES, *op.RELATIONS)
+    test = m.pick(parameter, parameter, "PR"), "" if relation in EXTREMES else op.small(m, 1, 4)
     if verb == "ALTER":
         target = m.pick("PR", parameter) if m.has("priorities") else parameter
         m.block(f"ALTER {relation}", group, limit, target, op.small(m, 1, 4), *test, exit_)
@@ -498,11 +530,11 @@ def search(m):
     if m.chance(0.4):
         (kind, condition), test = gate_condition(m), ("", "")
     else:
-        kind, condition = m.pick("Fac", "Line", "Store", "Cell"), m.pick("MIN", "MAX", *op.RELATIONS)
+        kind, condition = m.pick("Fac", "Line", "Store", "Cell"), m.pick(*EXTREMES, *op.RELATIONS)
         test = op.small(m, 0, 2), m.pick(*op.SNA_CLASSES[kind].split())
         if m.has("block_counts") and m.chance(0.4):
             test = test[0], m.pick("N", "W")
-        if verb == "SELECT" and condition in ("MIN", "MAX"):
+        if verb == "SELECT" and condition in EXTREMES:
             test = "", test[1]
     for index in range(1, POOL + 1) if kind == "Store" else ():
         m.fixed_entity(kind, index, op.definer(m, kind))
@@ -542,7 +574,8 @@ def integrate(m):
     level, crossed = m.fresh("Level"), m.fresh("Crossed")
     rate = m.pick(f"(0.5-{level}/40)", f"(COS(AC1/9)-{level}/50)", f"({op.setting(m)}/8)")
     threshold = m.pick((), (m.between(2, 8), crossed))
-    m.definitions[level] = f"{level} EQU 1\n" + f"{level} INTEGRATE " + ",".join(map(str, (rate, *threshold)))
+    m.equates[level] = 1
+    m.definitions[level] = statement(level, "INTEGRATE", (rate, *threshold))
     m.block("INTEGRATION", level, "OFF")
     m.block("ADVANCE", *op.delay(m, 2))
     m.block("INTEGRATION", level, m.maybe("ON"))

@@ -5,7 +5,7 @@ import sys
 
 import fragments
 import operands as op
-from model import POOL, Model, statement
+from model import LANE, POOL, Model, statement
 
 FEWEST_BLOCKS, MOST_BLOCKS = 10, 35
 
@@ -20,10 +20,10 @@ def write_flow(m, length, counted):
         m.block("GENERATE", *op.delay(m, m.between(3, 7)), m.pick("", "", 5), limit, priority)
     end = len(m.blocks) + length
     if m.has("computed_entities") or m.has("computed_parameters"):
-        lane = m.fixed_entity("Par", POOL + 1000)
+        lane = m.fixed_entity("Par", LANE)
         m.block("ASSIGN", lane, op.small(m, 1, POOL))
         m.lane = lane
-    if m.has("crowd") and m.chance(0.7):
+    if m.has("crowd") and not m.has("few_events") and m.chance(0.7):
         fragments.advance(m)
     while len(m.blocks) < end:
         fragments.any_fragment(m)
@@ -33,7 +33,7 @@ def write_flow(m, length, counted):
 def write_blocks(m):
     """Returns a termination count that makes a run of a few thousand block entries."""
     counted, flows = m.chance(0.5), m.pick(1, 1, 2, 2, 3)
-    length = m.between(8, 22) // flows
+    length = m.between(10, 26) // flows
     for _ in range(flows):
         write_flow(m, length, counted)
     for write in m.controllers:
@@ -74,6 +74,8 @@ def write_commands(m, count):
     for _ in range(m.pick(0, 0, 1, 1, 2)):
         commands.append(f"START {m.between(5, count)}{m.pick('', '', ',NP')}")
         commands += between_runs(m)
+    if m.has("block_counts") and m.chance(0.3):
+        commands.append(f"SHOW N{m.between(1, FEWEST_BLOCKS)}")
     start = f"START {count},,,1"
     if not m.has("stepping") or m.chance(0.5):
         return commands + [start]
@@ -83,9 +85,9 @@ def write_commands(m, count):
     return commands + [stop, start, "REPORT", stop + ",OFF", "CONTINUE"]
 
 
-def generate(seed, without=()):
+def generate(seed):
     for attempt in itertools.count():
-        m = Model(f"{seed}/{attempt}", without)
+        m = Model(f"{seed}/{attempt}")
         count = write_blocks(m)
         if FEWEST_BLOCKS <= len(m.blocks) <= MOST_BLOCKS:
             heading = f"; Seed {seed}: {' '.join(sorted(m.features))}"[:200]

@@ -7,13 +7,17 @@ import random
 # Each is off in most models, so that the optimiser often proves the fact that it would break.
 FEATURES = """
     block_counts chains computed_entities computed_jumps computed_parameters crowd distributions
-    families functions groups integration interrupts matrices priorities procedures queue_tables
-    retries searches stepping streams strings tables tracing variables whole_times
+    families few_events functions groups integration interrupts matrices priorities procedures
+    queue_tables retries searches stepping streams strings tables tracing variables whole_times
 """.split()
-FEATURE_CHANCE = 0.28
+FEATURE_CHANCE = 0.33
+# Those that decide who moves next matter most in combination; few_events shuts most fragments out.
+CHANCES = {"priorities": 0.5, "interrupts": 0.45, "retries": 0.5, "few_events": 0.12}
 
 # Entities of one kind. They are few, so that fragments meet at them.
 POOL = 3
+# The two parameters that only their own ASSIGNs write.
+KEY, LANE = POOL + 1, POOL + 2
 # Only a label can define these, so reaching one by number takes an EQU.
 DEFINED_KINDS = ("Store", "Tab", "Grid", "Fun", "Var")
 
@@ -46,9 +50,11 @@ def statement(label, verb, operands):
 
 
 class Model:
-    def __init__(self, seed, without=()):
+    def __init__(self, seed):
         self.random = random.Random(seed)
-        self.features = {f for f in FEATURES if self.chance(FEATURE_CHANCE)} - set(without)
+        self.features = {f for f in FEATURES if self.chance(CHANCES.get(f, FEATURE_CHANCE))}
+        # The features that no fragment has used yet.
+        self.unused = set(self.features)
         self.equates = {}
         self.definitions = {}
         # By label, how to write another definition of it.
@@ -59,7 +65,7 @@ class Model:
         self.controllers = []
         # The parameters that every transaction has at the block being written.
         self.parameters = []
-        # The Lane parameter, where it holds a number in 1..POOL.
+        # The LANE parameter, once it holds a number in 1..POOL.
         self.lane = None
         # Whether transactions might never reach their TERMINATE.
         self.may_jam = False
@@ -147,7 +153,7 @@ class Model:
     def private_entity(self, kind, definer=None):
         """One outside the pool, for a fragment that depends on its state."""
         self._serial += 1
-        return self.fixed_entity(kind, POOL + self._serial, definer)
+        return self.fixed_entity(kind, LANE + self._serial, definer)
 
     def scratch_parameter(self):
         """A parameter that anything may overwrite with a number."""

@@ -19,7 +19,7 @@ DISTRIBUTIONS = """
     Exponential({},0,3) Uniform({},1,5) Triangular({},1,6,2) Gamma({},0,1,2.5) ABS(Normal({},3,1))
     Weibull({},0,3,2) Beta({},0,6,2,2) LogNormal({},0,1,0.4)
 """.split()
-DISCRETE_DISTRIBUTIONS = "DUniform({},0,6) Poisson({},3) Binomial({},6,0.5) Geometric({},0.3)".split()
+WHOLE_DISTRIBUTIONS = "DUniform({},0,6) Poisson({},3) Binomial({},6,0.5) Geometric({},0.3)".split()
 PROCEDURE_BODIES = (
     "IF (Arg > {n}) THEN RETURN Arg-{n}; ELSE RETURN {sna};",
     "TEMPORARY Sum,Turn; Sum = 0; Turn = 0;\n"
@@ -174,7 +174,7 @@ def delay(m, mean):
     """Operands A and B of a GENERATE or an ADVANCE."""
     whole = m.has("whole_times")
     if m.has("distributions") and m.chance(0.6):
-        draw = m.pick(*DISCRETE_DISTRIBUTIONS if whole else DISTRIBUTIONS).format(stream(m))
+        draw = m.pick(*WHOLE_DISTRIBUTIONS if whole else DISTRIBUTIONS).format(stream(m))
         return f"({draw}#{max(mean // 3, 1)})", ""
     if m.has("functions") and m.chance(0.5):
         return max(mean // 3, 1), function(m).sna("FN")
