@@ -1,13 +1,11 @@
 find_package(GTest REQUIRED)
 find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 
-file(GLOB unitTests CONFIGURE_DEPENDS unit/*.cpp)
-if(unitTests)
-add_executable(gpssc-unit-tests ${unitTests})
-target_link_libraries(gpssc-unit-tests PRIVATE gpsscRuntime gpsscSource Boost::headers
-                      GTest::gmock GTest::gtest_main)
+add_executable(gpssc-unit-tests
+  unit/ChainsTest.cpp unit/DistributionsTest.cpp unit/StatisticsTest.cpp unit/StreamsTest.cpp
+  unit/ValuesTest.cpp)
+target_link_libraries(gpssc-unit-tests PRIVATE gpsscRuntime Boost::headers GTest::gtest_main)
 add_test(NAME unit COMMAND gpssc-unit-tests)
-endif()
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${LIT} --succinct --verbose --no-progress-bar ${CMAKE_CURRENT_BINARY_DIR})
