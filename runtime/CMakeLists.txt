@@ -3,7 +3,8 @@
 #   runtime.o  all of the runtime, linked with the C and C++ libraries, so that a model needs
 #              nothing else to link or to run
 
-add_compile_options(-fno-math-errno)
+# Pairing neighbouring counters into a vector stalls on the scalar stores just before.
+add_compile_options(-fno-math-errno -fno-slp-vectorize)
 set(resources ${PROJECT_BINARY_DIR}/${GPSSC_RESOURCE_DIR})
 file(MAKE_DIRECTORY ${resources})
 # ld.lld's relocatable output does not link again.

@@ -1,6 +1,7 @@
 #include "gpssc/compiler/driver/Driver.h"
 
 #include <CLI/CLI.hpp>
+#include <filesystem>
 
 namespace gpssc::driver {
 
@@ -49,7 +50,18 @@ std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *cons
     return std::string("gpssc: error: ") + error.what() + "\nRun gpssc --help for the options.\n";
   });
   try {
-    app.parse(argc, argv);
+    std::vector<const char *> words(argv, argv + argc);
+    // The model's own options may come first, and only it knows which of them take values.
+    if (invocation.action == Invocation::Run) {
+      const auto isFile = [](const char *word) {
+        std::error_code ignored;
+        return std::filesystem::is_regular_file(word, ignored);
+      };
+      if (const auto model = std::find_if(words.begin() + 1, words.end(), isFile);
+          model != words.end() && words[1][0] == '-')
+        std::rotate(words.begin() + 1, model, model + 1);
+    }
+    app.parse(argc, words.data());
   } catch (const CLI::ParseError &error) {
     return app.exit(error) == 0 ? Success : WrongUsage;
   }

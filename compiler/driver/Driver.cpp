@@ -115,6 +115,11 @@ private:
   /// An existing file is replaced all at once, or not at all.
   ExitStatus write(std::string_view bytes) const {
     const std::string path = outputPath();
+    if (path == "-") {
+      if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() || std::fflush(stdout) != 0)
+        throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+      return Success;
+    }
     const auto check = [&](llvm::Error error) {
       if (error)
         throw std::runtime_error(

@@ -119,7 +119,7 @@ private:
     check(module.transitions.size() == model.blockCount() + 2 && module.transitions[0].empty(),
           "a transition starts on a block that does not exist");
     const unsigned slots = model.facts.eventSlots;
-    check(!slots || (std::has_single_bit(slots) && slots > 1 && slots <= MaxEventSlots),
+    check(!slots || std::ranges::count(EventSlotWidths, slots),
           "the number of event slots is not supported");
     for (const BlockInfo &block : model.blocks)
       check(isDeferred(block.probe) && (!block.countedWith || isBlock(block.countedWith)),

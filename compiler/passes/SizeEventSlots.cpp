@@ -1,4 +1,4 @@
-// Chooses how many future events to keep in vector registers: fewer are quicker.
+// Chooses how many future events to keep in the short sorted array: fewer are quicker.
 //
 // A GENERATE has one event pending. So have all the ADVANCEs that lie between the SEIZE of one
 // facility and its RELEASE, taken together. Any other ADVANCE may hold any number. This reads the
@@ -44,7 +44,7 @@ void sizeEventSlots(ir::Module &module) {
   }
   const size_t pending = isUnbounded ? MaxEventSlots : generators + timed.size();
   module.info.facts.eventSlots =
-      static_cast<uint16_t>(std::bit_ceil(std::clamp<size_t>(pending, 2, MaxEventSlots)));
+      *std::ranges::lower_bound(EventSlotWidths, std::min<size_t>(pending, MaxEventSlots));
 }
 
 } // namespace gpssc::passes

@@ -6,7 +6,6 @@
 
 namespace gpssc {
 
-// NOLINTBEGIN(misc-use-internal-linkage): the library finds these by argument-dependent lookup.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLocation, line, column, file)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Deferred, code)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, proven, cells, eventSlots)
@@ -22,7 +21,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProcedureInfo, name, arity, isExperiment, ent
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelInfo, files, names, blocks, texts, functions, settings,
                                    mentions, computedKinds, starts, actsWithoutStart, procedures,
                                    drawSites, fixedEntities, decimals, facts)
-// NOLINTEND(misc-use-internal-linkage)
 
 std::vector<uint8_t> encode(const ModelInfo &model) { return nlohmann::json::to_msgpack(model); }
 

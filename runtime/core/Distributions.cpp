@@ -221,13 +221,17 @@ INLINE_OPERATION(double, Sample, Builtin distribution, DrawSite site, int64_t st
                  double b, double c, double d) {
   if (violation(distribution, a, b, c, d))
     failBadArguments(run.sim, at, distribution, a, b, c, d);
-  double result = 0;
-  if (distribution == Builtin::Exponential)
-    result = a + b * Draws(run.sim, at, site, stream).exponential();
-  else if (distribution == Builtin::Uniform)
-    result = a + (b - a) * Draws(run.sim, at, site, stream).fraction();
-  else
-    result = sampleOutOfLine(run.sim, at, distribution, site, stream, a, b, c, d);
+  // Checking the arguments for overflow, and not the result, costs nothing when they are constant.
+  if (distribution == Builtin::Exponential || distribution == Builtin::Uniform) {
+    constexpr double LargestVariate = 64;
+    if (!__builtin_isfinite(std::abs(a) + LargestVariate * std::abs(b)))
+      fail(run.sim, at, FaultKind::Overflow);
+    Draws draws(run.sim, at, site, stream);
+    const double offset =
+        distribution == Builtin::Exponential ? b * draws.exponential() : (b - a) * draws.fraction();
+    return a == 0 ? offset : a + offset;
+  }
+  const double result = sampleOutOfLine(run.sim, at, distribution, site, stream, a, b, c, d);
   if (!__builtin_isfinite(result))
     fail(run.sim, at, FaultKind::Overflow);
   return result;

@@ -52,8 +52,10 @@ double takeModern(Simulation &sim, Substream &substream, DrawSite site, Variate 
       if (const auto salt = sim.streamSalts->find(key.stream); salt != sim.streamSalts->end())
         key.seed ^= salt->second * GoldenRatio;
     }
-    makeBatch(key, substream.at.batches++, variate, substream.values);
-    substream.at.left = BatchSize;
+    // Many at once are cheaper each, but a short replication would waste them.
+    substream.at.left = substream.at.batches < 4 ? BatchSize : substream.values.size();
+    makeBatch(key, substream.at.batches, variate, std::span(substream.values).first(substream.at.left));
+    substream.at.batches += substream.at.left / BatchSize;
   }
   return substream.values[--substream.at.left];
 }

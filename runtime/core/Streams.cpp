@@ -54,27 +54,32 @@ namespace {
 
 [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]] void
 fill(uint64_t seed, uint64_t place, uint64_t replication, uint64_t batch, Variate variate,
-     double *values) {
+     double *values, size_t count) {
   constexpr unsigned Half = BatchSize / 2;
+  for (double *part = values + count; part != values; ++batch) {
+    part -= BatchSize;
 #pragma clang loop vectorize_width(Half)
-  for (unsigned i = 0; i < Half; ++i) {
-    const auto words = r123::Threefry2x64()({{batch * Half + i, replication}}, {{seed, place}});
-    values[i] = toFraction(words[0]);
-    values[Half + i] = toFraction(words[1]);
+    for (unsigned i = 0; i < Half; ++i) {
+      const auto words = r123::Threefry2x64()({{batch * Half + i, replication}}, {{seed, place}});
+      part[i] = toFraction(words[0]);
+      part[Half + i] = toFraction(words[1]);
+    }
   }
-  if (variate == Variate::Exponential) {
+  if (variate != Variate::Exponential)
+    return;
+  for (double *part = values + count; part != values;) {
+    part -= BatchSize;
 #pragma clang loop vectorize_width(BatchSize)
     for (unsigned i = 0; i < BatchSize; ++i)
-      values[i] = negatedLog(values[i]);
+      part[i] = negatedLog(part[i]);
   }
 }
 
 } // namespace
 
-void makeBatch(const SubstreamKey &key, uint64_t batch, Variate variate,
-               std::span<double, BatchSize> values) {
+void makeBatch(const SubstreamKey &key, uint64_t batch, Variate variate, std::span<double> values) {
   fill(key.seed, uint64_t{key.stream} << 32 | key.site, key.replication, batch, variate,
-       values.data());
+       values.data(), values.size());
 }
 
 } // namespace gpssc::rt

@@ -143,8 +143,6 @@ INLINE_OPERATION(bool, TakeQuota, uint32_t block, int64_t limit) {
 
 /// A transaction is numbered when it is scheduled, and marked with the time that it will arrive.
 INLINE_OPERATION(void, Generate, uint32_t block, double delay, int64_t priority) {
-  if (delay < 0)
-    fail(run.sim, at, FaultKind::NegativeDelay, delay);
   Transaction &x = createTransaction(run, at, checkedPriority(run, at, priority));
   std::fill_n(x.cells(), run.facts.cells, Value::absent());
   x.setFamily(run.facts, x.number);
@@ -152,8 +150,10 @@ INLINE_OPERATION(void, Generate, uint32_t block, double delay, int64_t priority)
   x.nextBlock = block;
   if (delay > 0) [[likely]]
     schedule(run, at, x, delay);
-  else
+  else if (delay == 0)
     makeReady(run, x);
+  else
+    fail(run.sim, at, FaultKind::NegativeDelay, delay);
 }
 
 INLINE_OPERATION(void, Arrive) {
@@ -163,11 +163,9 @@ INLINE_OPERATION(void, Arrive) {
 }
 
 INLINE_OPERATION(double, Spread, DrawSite site, double mean, double halfWidth) {
-  const double fraction = Draws(run.sim, at, site, BlockStream).fraction();
-  const double delay = mean - halfWidth + 2 * halfWidth * fraction;
-  if (!__builtin_isfinite(delay))
+  if (!__builtin_isfinite(__builtin_fabs(mean) + 2 * __builtin_fabs(halfWidth)))
     fail(run.sim, at, FaultKind::Overflow);
-  return delay;
+  return mean - halfWidth + 2 * halfWidth * Draws(run.sim, at, site, BlockStream).fraction();
 }
 
 /// ADVANCE refuses a preempted transaction until its preemptions clear.

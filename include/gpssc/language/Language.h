@@ -199,13 +199,14 @@ struct Facts {
   uint32_t proven = 0;
   /// How many parameters fit inside a transaction.
   uint16_t cells = 0;
-  /// How many future events fit in vector registers: 0, or a power of two up to MaxEventSlots.
+  /// How many future events are kept in a short sorted array: 0, or one of EventSlotWidths.
   uint16_t eventSlots = 0;
 
   constexpr bool operator[](Fact fact) const { return proven >> static_cast<unsigned>(fact) & 1; }
   constexpr void prove(Fact fact) { proven |= 1U << static_cast<unsigned>(fact); }
 };
-constexpr unsigned MaxEventSlots = 16;
+inline constexpr std::array<uint16_t, 5> EventSlotWidths{2, 3, 4, 9, 17};
+constexpr unsigned MaxEventSlots = EventSlotWidths.back();
 constexpr unsigned MaxCells = 256;
 
 /// An operand that the runtime evaluates only if and when it needs it: nothing, a positive

@@ -19,10 +19,9 @@ struct Entity {
   /// The name that it was first reached by, if any.
   NameId name{};
   /// Counts the entities of its kind from 1. A parameter's cell is one less.
-  uint32_t ordinal : 28 = 0;
-  EntityKind kind : 4 = {};
+  uint32_t ordinal = 0;
+  EntityKind kind{};
 };
-static_assert(EntityKindCount <= 16);
 
 /// A content that is integrated over time. The integral is the sum of leaving times less the sum
 /// of entry times: any other way of adding it up differs from GPSS World in the last bits.

@@ -39,11 +39,12 @@ struct SubstreamKey {
 enum class Variate : uint8_t { Fraction, Exponential };
 constexpr unsigned BatchSize = 32;
 
-/// Fills `values` with batch number `batch` of a sequence: Threefry-2x64-20 in counter mode, made
+/// Fills `values` with batch number `batch` of a sequence, and as many after it as fit, the first
+/// batch last. The sequence is Threefry-2x64-20 in counter mode, made
 /// into fractions strictly between 0 and 1, or into their negated logarithms. Every CPU gives the
 /// same bits.
 void makeBatch(const SubstreamKey &key, uint64_t batch, Variate variate,
-               std::span<double, BatchSize> values);
+               std::span<double> values);
 
 /// The draws of one site from one stream. Under the legacy generator the batch stays empty, so the
 /// fast path need not ask which generator runs.
@@ -59,7 +60,8 @@ struct Substream {
   };
 
   Position at;
-  std::array<double, BatchSize> values;
+  /// Used from the back.
+  alignas(64) std::array<double, size_t{4} * BatchSize> values;
 };
 
 } // namespace gpssc::rt
