@@ -44,10 +44,15 @@ std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *cons
            "Print that stage in place of building")
         ->check(CLI::IsMember(stages));
   }
+  // After a model, --help is the model's.
+  if (invocation.action == Invocation::Run && argc > 2)
+    app.set_help_flag();
   app.allow_extras(invocation.action == Invocation::Run);
 
   app.failure_message([](const CLI::App *, const CLI::Error &error) {
-    return std::string("gpssc: error: ") + error.what() + "\nRun gpssc --help for the options.\n";
+    return std::string("gpssc: error: ") + error.what() +
+           "\nRun gpssc --help for the options. Those of the model itself, such as --start, go "
+           "with gpssc run.\n";
   });
   try {
     std::vector<const char *> words(argv, argv + argc);
@@ -66,6 +71,7 @@ std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *cons
     return app.exit(error) == 0 ? Success : WrongUsage;
   }
   invocation.runOptions = app.remaining();
+  std::erase(invocation.runOptions, "--");
   return invocation;
 }
 

@@ -116,7 +116,8 @@ private:
   ExitStatus write(std::string_view bytes) const {
     const std::string path = outputPath();
     if (path == "-") {
-      if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() || std::fflush(stdout) != 0)
+      if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() ||
+          std::fflush(stdout) != 0)
         throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
       return Success;
     }

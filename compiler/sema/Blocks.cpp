@@ -63,7 +63,12 @@ void BlockLowering::lowerTransition() {
 }
 
 Operand BlockLowering::destination(char letter, bool bound) {
-  return operand(letter) ? lowerDestination(context, operand(letter), bound) : next();
+  if (!operand(letter))
+    return next();
+  // An executed block that chooses a destination sends nobody back to the EXECUTE.
+  if (context.hasExecute && statement.verb != Verb::Match)
+    emit(Op::EndExecute, {0});
+  return lowerDestination(context, operand(letter), bound);
 }
 
 void BlockLowering::proceed(Operand target) {
@@ -99,6 +104,12 @@ Operand BlockLowering::interval() {
              : emit(Op::Spread, {context.drawSite(statement.location), mean, modifier});
 }
 
+/// A limit written as 0 is a placeholder, as in GENERATE 5,0,0,0,1.
+static bool hasLimit(const ast::Statement &generate) {
+  const Expression &limit = generate['D'];
+  return limit && (limit.kind != Expression::Number || limit.number != 0);
+}
+
 void BlockLowering::scheduleArrival(bool isFirst) {
   const bool hadTransaction = std::exchange(context.frame.hasTransaction, false);
   const auto schedule = [&](Operand delay) {
@@ -114,9 +125,7 @@ void BlockLowering::scheduleArrival(bool isFirst) {
     else
       schedule(offset.number() != 0 ? offset : interval());
   };
-  const Expression &most = operand('D');
-  // A limit written as 0 is a placeholder, as in GENERATE 5,0,0,0,1.
-  if (most && (most.kind != Expression::Number || most.number != 0))
+  if (hasLimit(statement))
     context.branch(emit(Op::TakeQuota, {block, count('D', "a limit", 0)}), arrive);
   else
     arrive();
@@ -124,7 +133,7 @@ void BlockLowering::scheduleArrival(bool isFirst) {
 }
 
 void BlockLowering::lowerGenerate() {
-  if (!operand('A') && !operand('D'))
+  if (!operand('A') && !hasLimit(statement))
     reject('A', "the mean time between arrivals, unless operand D limits their number");
   checkNotNegative('C', "a time");
   emit(Op::Arrive);

@@ -156,12 +156,6 @@ Operand lowerAny(Context &context, const Expression &expression) {
 
 } // namespace
 
-void warnOfNoValue(Context &context, const Expression &name) {
-  if (!context.givesCommands)
-    context.report(name.location, diag::NameWithoutValue, name.text,
-                   context.suggest(name.text, [](const Symbol &s) { return s.isAssigned; }));
-}
-
 Operand toNumber(Context &context, Operand value) {
   const bool isNumber = !value.isRegister() || context.frame.types[value.as()] == ir::Type::Number;
   return isNumber ? value : context.emit(Op::ToNumber, {value});
@@ -182,7 +176,7 @@ Operand lowerNumber(Context &context, const Expression &expression) {
   const Located located(context, inner ? inner.location : context.location);
   if (!isValueless(context, inner))
     return toNumber(context, lowerAny(context, inner));
-  warnOfNoValue(context, inner);
+  context.valuelessNames.push_back(&inner);
   return toNumber(context, context.emit(Op::NameValue, {context.symbol(inner.text).id}));
 }
 

@@ -93,7 +93,10 @@ void BlockLowering::lowerSelect() {
 Operand BlockLowering::condition() {
   if (statement.verb == Verb::Gate) {
     const Query state = query(/*isGate=*/true);
-    const Operand value = lowerAttribute(context, state.attribute, operand('A'));
+    const Operand value =
+        state.attribute == Attribute::MB
+            ? emit(Op::FromTruth, {emit(Op::IsAwaited, {entity(EntityKind::Location)})})
+            : lowerAttribute(context, state.attribute, operand('A'));
     return emit(Op::Compare, {Relation::E, value, state.wanted.value_or(0)});
   }
   const Operand left = lowerComparand(context, operand('A'));

@@ -36,6 +36,8 @@ Operand lookUp(Context &context, Op op, EntityKind kind, const Expression &speci
   if (isGlobalName(context, specifier)) {
     name = context.symbol(specifier.text).id;
     context.mentions.insert({kind, name});
+    if (context.symbol(specifier.text).isAssigned)
+      context.computedKinds.insert(kind);
   } else if (specifier.kind == Expression::Number) {
     if (specifier.number < 1)
       context.report(specifier.location, diag::NotPositive,
@@ -43,6 +45,12 @@ Operand lookUp(Context &context, Op op, EntityKind kind, const Expression &speci
     context.mentions.insert({kind, {}, truncate(specifier.number)});
   } else {
     context.computedKinds.insert(kind);
+    using enum Attribute;
+    if (specifier.kind == Expression::Sna &&
+        llvm::is_contained({F, Q, R, S}, specifier.attribute) &&
+        specifier.operands[0].kind == Expression::Number && kind != EntityKind::Function)
+      context.report(specifier.location, diag::SnaAsEntity, info(specifier.attribute).spelling,
+                     specifier.operands[0].number, info(kind).noun);
   }
   const Operand number = kind == EntityKind::Location
                              ? lowerDestination(context, specifier, /*bound=*/true)

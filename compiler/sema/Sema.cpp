@@ -8,13 +8,28 @@ using namespace sema;
 /// Room inside a transaction for parameters whose numbers are computed.
 constexpr size_t SpareCells = 8;
 
-void checkComparedNames(Context &context) {
+std::string adviceOnValue(Context &context, const std::string &name) {
+  const NameId id = context.symbol(name).id;
+  using enum Attribute;
+  for (const Attribute attribute : {FN, V, BV, X, P})
+    if (context.mentions.contains({info(attribute).kind, id}))
+      return fmt::format("write {}${} for the {} of that name", info(attribute).spelling, name,
+                         info(info(attribute).kind).noun);
+  return "define it with EQU" + context.suggest(name, [](const Symbol &s) { return s.isAssigned; });
+}
+
+void checkValuelessNames(Context &context) {
+  if (context.givesCommands)
+    return;
   std::set<NameId> meaningful = context.storedNames;
   for (const Mention &mention : context.mentions)
     meaningful.insert(mention.name);
   for (const Expression *name : context.comparedNames)
     if (!meaningful.contains(context.symbol(name->text).id))
-      warnOfNoValue(context, *name);
+      context.valuelessNames.push_back(name);
+  for (const Expression *name : context.valuelessNames)
+    context.report(name->location, diag::NameWithoutValue, name->text,
+                   adviceOnValue(context, name->text));
 }
 
 void checkHasWork(Context &context) {
@@ -24,9 +39,15 @@ void checkHasWork(Context &context) {
   if (model.blocks.empty() && model.commands.empty() && model.procedures.empty())
     context.report({1, 1}, diag::NoBlocks, "statements");
   const auto generates = [](const ast::Statement &s) { return s.verb == Verb::Generate; };
-  if (!context.module.info.starts.empty() && std::ranges::none_of(model.blocks, generates))
-    context.report(context.module.info.starts.front().location, diag::NoBlocks,
+  const auto counts = [](const ast::Statement &s) { return s.verb == Verb::Terminate && s['A']; };
+  const std::vector<StartInfo> &starts = context.module.info.starts;
+  if (starts.empty())
+    return;
+  if (std::ranges::none_of(model.blocks, generates))
+    context.report(starts.front().location, diag::NoBlocks,
                    "GENERATE block, so there is nothing to start");
+  else if (std::ranges::none_of(model.blocks, counts))
+    context.report(starts.front().location, diag::NothingCounts);
 }
 
 } // namespace
@@ -36,7 +57,7 @@ ir::Module analyse(const ast::Model &model, const Sources &sources, Diagnostics 
   lowerProcedures(context);
   lowerBlocks(context);
   lowerCommands(context);
-  checkComparedNames(context);
+  checkValuelessNames(context);
   checkHasWork(context);
 
   ModelInfo &info = context.module.info;

@@ -30,8 +30,9 @@ void readSettings(std::string_view bytes, DecodedFile &file) {
 }
 
 std::string withPlainLineEnds(std::string_view text) {
-  while (text.ends_with('\x1A') || text.ends_with('\0'))
-    text.remove_suffix(1);
+  // DOS ends a file with Ctrl-Z, and a later editor may have added a line end after it.
+  const size_t padding = llvm::StringRef(text).rtrim({"\r\n\x1A\0", 4}).size();
+  text = text.substr(0, text.find_first_of({"\x1A\0", 2}, padding));
   if (text.find('\0') != std::string_view::npos)
     throw SourceError("it is neither text nor a model saved by GPSS World; if it is UTF-16 text, "
                       "save it with a byte-order mark or as UTF-8");
@@ -65,17 +66,18 @@ DecodedFile decodeFile(std::string_view bytes) {
     bytes.remove_prefix(3);
   }
 
-  // An editor may have spoilt the header. The closing brace tells such a file from plain text that
-  // only mentions RTF in a comment.
+  // An editor may have spoilt the header. A font table tells such a file from plain text that only
+  // mentions RTF in a comment.
   const size_t rtf = bytes.find("{\\rtf");
-  const bool endsAsRtf = llvm::StringRef(bytes).rtrim({" \r\n\x1A\0", 5}).ends_with("}");
   if (rtf != std::string_view::npos &&
-      (isSaved || rtf == 0 || (endsAsRtf && bytes.find("\\par", rtf) != std::string_view::npos)))
+      (isSaved || rtf == 0 || bytes.find("{\\fonttbl", rtf) != std::string_view::npos))
     file.text = withPlainLineEnds(rtfToText(bytes.substr(rtf)));
   else if (isSaved)
     throw SourceError("GPSS World saved it, but it is cut short and holds no text");
   else
     file.text = withPlainLineEnds(bytes);
+  if (llvm::StringRef(file.text).ltrim().starts_with("GPSS World Simulation Report"))
+    throw SourceError("it is a report that GPSS World printed, not a model");
   return file;
 }
 

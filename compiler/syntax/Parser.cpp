@@ -73,7 +73,7 @@ private:
     }
 
     Statement statement{.isBroken = true};
-    if (!labelAndVerb(first, statement)) {
+    if (!findVerb(first, statement)) {
       // Most mistyped verbs are blocks. Standing in for one keeps the label and the numbering.
       statement.verb = Verb::Buffer;
       model.blocks.push_back(std::move(statement));
@@ -103,6 +103,15 @@ private:
     if (ends)
       return word.location.column == 1 && second == Verb::Terminate;
     return hasBlank;
+  }
+
+  bool findVerb(const ast::Word &first, Statement &statement) {
+    try {
+      return labelAndVerb(first, statement);
+    } catch (const SyntaxError &) {
+      statement.label = verbOf(first) ? ast::Word() : first;
+      return false;
+    }
   }
 
   bool labelAndVerb(const ast::Word &first, Statement &statement) {

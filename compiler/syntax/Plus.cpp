@@ -86,6 +86,10 @@ private:
       if (scanner.atEnd())
         scanner.fail(result.location, diag::Expected, "an END for this BEGIN",
                      "the end of the file");
+      if ((scanner.peek() == ';' || scanner.peek() == '*') && scanner.isFirstOnLine()) {
+        scanner.skipLine();
+        continue;
+      }
       const Scanner::Position start = scanner.position;
       try {
         result.body.push_back(statement());
@@ -145,6 +149,9 @@ private:
       while (scanner.accept(','));
       scanner.expect(']');
     }
+    if (scanner.peek() != '=' && findSpelling<Verb>(Verbs, target.text))
+      scanner.fail(target.location, diag::Expected, "the procedure's END before a GPSS statement",
+                   target.text);
     scanner.expect('=');
     result.kind = PlusStatement::Assign;
     result.expressions.push_back(std::move(target));

@@ -142,6 +142,8 @@ void Scanner::failExpecting(std::string_view what) {
     found = "the end of the line";
   else if (blankLength())
     found = "a blank";
+  else if (peek() < ' ')
+    found = fmt::format("control character {}", static_cast<int>(peek()));
   else if (isLetter(peek()))
     found = word().text;
   fail(where, diag::Expected, what, found);

@@ -5,6 +5,16 @@
 #include <cmath>
 
 namespace gpssc::rt {
+
+OUT_OF_LINE bool holdsRelative(Run run, const Transaction &x, int64_t block) {
+  bool found = false;
+  if (run.sim.blockCounts[block].current)
+    run.sim.transactions.forEachLive([&](const Transaction &other) {
+      found |= other.currentBlock == block && other.family(run.facts) == x.family(run.facts);
+    });
+  return found;
+}
+
 namespace {
 
 /// A zero divisor gives 0.
@@ -23,10 +33,6 @@ double deviation(const Table &table) {
     return 0;
   const auto n = static_cast<double>(table.weight);
   return std::sqrt(std::max(0.0, table.squares / (n - 1) - table.sum * table.sum / (n * (n - 1))));
-}
-
-bool holdsRelative(Run run, At at, const BlockState &block) {
-  return block.parties && block.parties->contains(active(run, at).family(run.facts));
 }
 
 double readStatistic(Run run, At at, Attribute attribute, Entity &entity) {
@@ -56,7 +62,7 @@ double readStatistic(Run run, At at, Attribute attribute, Entity &entity) {
   case GN: return real(static_cast<NumberGroup &>(entity).members.size());
   case GT: return real(static_cast<Group &>(entity).members.size());
   case LS: return static_cast<Switch &>(entity).value.raw;
-  case MB: return real(holdsRelative(run, at, sim.blocks[entity.number]));
+  case MB: return real(holdsRelative(run, active(run, at), entity.number));
   case N: return real(entryCount(sim, static_cast<uint32_t>(entity.number)));
   case W: return real(sim.blockCounts[entity.number].current);
   case Q: return real(queue().content);

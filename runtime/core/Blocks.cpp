@@ -83,8 +83,8 @@ COLD_OPERATION(int64_t, FirstAdmitting, int64_t first, int64_t last, int64_t ste
 INLINE_OPERATION(bool, Chance, DrawSite site, double chance) {
   if (chance < 0 || chance > 1000)
     fail(run.sim, at, FaultKind::BadProbability, chance);
-  const int64_t parts = chance <= 1 ? truncate(chance * 1000) : truncate(__builtin_ceil(chance));
-  return parts > 0 && Draws(run.sim, at, site, BlockStream).below(1000) < parts;
+  return chance > 0 &&
+         Draws(run.sim, at, site, BlockStream).happens(chance <= 1 ? chance : chance / 1000);
 }
 
 COLD_OPERATION(int64_t, Pick, DrawSite site, int64_t first, int64_t last) {

@@ -63,6 +63,9 @@ double gamma(Draws &draws, double shape) {
 
 double beta(Draws &draws, double width, double shape1, double shape2) {
   const double y1 = gamma(draws, shape1), y2 = gamma(draws, shape2);
+  // Both underflow only for shapes so small that all the mass lies at the two ends.
+  if (y1 + y2 == 0)
+    return draws.fraction() < shape1 / (shape1 + shape2) ? width : 0;
   return width * y1 / (y1 + y2);
 }
 
@@ -122,8 +125,9 @@ double negativeBinomial(Draws &draws, double successes, double p) {
 
 /// Michael, Schucany and Haas's transformation.
 double inverseGaussian(Draws &draws, double mean, double shape) {
-  const double z = normal(draws, 0, 1), my = mean * z * z;
-  const double x = mean + mean * (my - sqrt(4 * shape * my + my * my)) / (2 * shape);
+  // This form of the smaller root does not cancel when the mean is far above the shape.
+  const double z = normal(draws, 0, 1), r = mean * z * z / (2 * shape);
+  const double x = mean / (1 + r + sqrt(r * (r + 2)));
   return draws.fraction() <= mean / (mean + x) ? x : mean * mean / x;
 }
 

@@ -54,7 +54,8 @@ double takeModern(Simulation &sim, Substream &substream, DrawSite site, Variate 
     }
     // Many at once are cheaper each, but a short replication would waste them.
     substream.at.left = substream.at.batches < 4 ? BatchSize : substream.values.size();
-    makeBatch(key, substream.at.batches, variate, std::span(substream.values).first(substream.at.left));
+    makeBatch(key, substream.at.batches, variate,
+              std::span(substream.values).first(substream.at.left));
     substream.at.batches += substream.at.left / BatchSize;
   }
   return substream.values[--substream.at.left];
@@ -80,6 +81,17 @@ int64_t Draws::slowlyBelow(Simulation &sim, At at, DrawSite site, int64_t stream
   if (LegacyStream *legacy = legacyOf(substream))
     return static_cast<int64_t>(legacy->below(n));
   return scale(takeModern(sim, substream, site, Variate::Fraction), n);
+}
+
+bool Draws::slowlyHappens(Simulation &sim, At at, DrawSite site, int64_t stream,
+                          double probability) {
+  Substream &substream = substreamOf(sim, at, site, stream);
+  LegacyStream *legacy = legacyOf(substream);
+  if (!legacy)
+    return takeModern(sim, substream, site, Variate::Fraction) < probability;
+  // 1 - 0.9 falls just short of 100 thousandths.
+  const int64_t parts = truncate(probability * 1000 + 1e-9);
+  return parts > 0 && std::cmp_less(legacy->below(1000), parts);
 }
 
 double Draws::positiveFraction() {

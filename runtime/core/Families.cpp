@@ -106,6 +106,12 @@ COLD_OPERATION(bool, Gather, uint32_t resume, Deferred count) {
   return false;
 }
 
+/// For GATE M and NM.
+COLD_OPERATION(bool, IsAwaited, Location &block) {
+  watch(run, run.sim.blocks[block.number].retry);
+  return findParty(run, static_cast<uint32_t>(block.number), *at.x);
+}
+
 COLD_OPERATION(bool, Match, uint32_t resume, int64_t conjugate) {
   Transaction &x = *at.x;
   if (run.sim.model.info.blocks[conjugate].verb != Verb::Match)

@@ -56,7 +56,7 @@ size_t findSetting(const ModelInfo &model, std::string_view typed) {
         "the model has nothing named '{}' to set; {}.\nTo make an operand settable, name it with "
         "EQU: write 'Mean EQU 16' and 'ADVANCE Mean,4' in place of 'ADVANCE 16,4'.",
         typed,
-        all.empty() ? "it has no EQU, STORAGE or INITIAL at all"
+        all.empty() ? "it has no EQU, no STORAGE, and no INITIAL of a savevalue or switch"
                     : fmt::format("these can be set: {}", fmt::join(all, ", ")));
   return found;
 }

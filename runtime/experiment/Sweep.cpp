@@ -129,6 +129,7 @@ private:
       plan.pinLevels(point, options);
     }
     ++undelivered;
+    hasPrinted = false;
     if (!writtenFiles.empty())
       writtenFiles.clear();
     sim->restart(index - point * plan.replications + 1);
@@ -151,10 +152,11 @@ private:
 
   /// If no START prints, each takes the place of the one before, so that the last one counts.
   void runEnded(Simulation &ended, bool prints) override {
-    if (!plan.hasPrintingStart)
+    if (!prints && (plan.hasPrintingStart || hasPrinted))
+      return;
+    if (!std::exchange(hasPrinted, prints))
       tally.discard();
-    if (prints || !plan.hasPrintingStart)
-      tally.observeRun(ended);
+    tally.observeRun(ended);
   }
   void report(Simulation &) override {}
   void journal(std::string_view) override {}
@@ -180,6 +182,8 @@ private:
   Simulation::Owner sim;
   Tally tally;
   uint64_t point = 0, pointEnd = 0, undelivered = 0;
+  /// DoCommand can give a printing START that the plan does not know of.
+  bool hasPrinted = false;
   std::map<std::string, std::optional<std::string>> originalFiles;
   std::map<std::string, std::string> writtenFiles;
 };

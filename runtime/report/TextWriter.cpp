@@ -149,14 +149,18 @@ std::unique_ptr<ReportWriter> createTextWriter(const ModelInfo &model, std::FILE
 }
 
 void appendFixed(std::string &text, double number, unsigned decimals) {
-  // The doubles that lie exactly halfway are the odd multiples of 2^-(decimals + 1).
+  // The doubles that lie exactly halfway are the odd multiples of 2^-(decimals + 1). With one more
+  // decimal they end in 25 or 75, so rounding up never carries.
   const double scaled = number * static_cast<double>(2U << decimals);
-  if (const int64_t whole = truncate(scaled); whole % 2 && static_cast<double>(whole) == scaled)
-    number = std::nextafter(number, 2 * number);
+  const int64_t whole = truncate(scaled);
+  const bool isHalfway = whole % 2 && static_cast<double>(whole) == scaled;
   std::array<char, 400> digits;
-  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number + 0.0,
-                                           std::chars_format::fixed, static_cast<int>(decimals))
-                                 .ptr);
+  char *end = std::to_chars(digits.begin(), digits.end(), number + 0.0, std::chars_format::fixed,
+                            static_cast<int>(decimals) + isHalfway)
+                  .ptr;
+  if (isHalfway)
+    ++(--end)[-1];
+  text.append(digits.data(), end);
 }
 
 std::string modelTitle(const ModelInfo &model) {

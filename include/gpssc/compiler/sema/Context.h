@@ -89,6 +89,8 @@ public:
   /// DoCommand can define and assign anything.
   bool givesCommands = false;
   bool hasExecute = false;
+  /// Names with no value that are used as numbers.
+  std::vector<const Expression *> valuelessNames;
   /// Names with no value that are compared, and those that are stored or passed on. A name that is
   /// compared, and stands for nothing else, is probably a mistake.
   std::vector<const Expression *> comparedNames;

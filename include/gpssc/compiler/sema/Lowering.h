@@ -21,7 +21,6 @@ Operand lowerCall(Context &context, const Expression &call, bool conducts = fals
 std::pair<Operand, Operand> lowerElement(Context &context, const Expression &element);
 Operand lowerMatrixOffset(Context &context, Operand matrix, std::span<const Expression> indices,
                           bool needsAllIndices);
-void warnOfNoValue(Context &context, const Expression &name);
 
 // References.cpp
 

@@ -42,6 +42,9 @@ public:
   }
   /// In any letter case.
   bool startsWith(std::string_view prefix) const;
+  bool isFirstOnLine() const {
+    return text.find_first_not_of(" \t", position.lineStart) == position.offset;
+  }
   /// At a comment or the end of the line.
   bool atStatementEnd() const;
 

@@ -28,6 +28,11 @@ public:
     return hasBatch() ? scale(take(), n) : slowlyBelow(sim, at, site, stream, n);
   }
 
+  /// World's generator takes the probability in whole thousandths.
+  bool happens(double probability) {
+    return hasBatch() ? take() < probability : slowlyHappens(sim, at, site, stream, probability);
+  }
+
   /// Never 0, so that it has a logarithm.
   double positiveFraction();
   /// The polar method makes deviates in pairs. This is where the second one waits.
@@ -49,6 +54,8 @@ private:
                                    Variate variate);
   OUT_OF_LINE static int64_t slowlyBelow(Simulation &sim, At at, DrawSite site, int64_t stream,
                                          int64_t n);
+  OUT_OF_LINE static bool slowlyHappens(Simulation &sim, At at, DrawSite site, int64_t stream,
+                                        double probability);
 
   Simulation &sim;
   At at;

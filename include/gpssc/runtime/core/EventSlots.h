@@ -12,14 +12,16 @@ namespace gpssc::rt {
 /// places are used. When they overflow, the events move to the calendar and the slots close: they
 /// then look both full and tied, so the fast paths need no test of their own to find that out.
 ///
-/// A very few events are sorted with branches: the CPU guesses them no worse than it would guess the
-/// jump to the next event, finds out sooner, and then has that jump right. With more, only the
+/// A very few events are sorted with branches: the CPU guesses them no worse than it would guess
+/// the jump to the next event, finds out sooner, and then has that jump right. With more, only the
 /// earliest is, and the rest are shifted in vector registers with no branch.
 class EventSlots {
 public:
   EventSlots() { times.fill(Never); }
 
-  bool hasRoom(unsigned width) const { return width && std::bit_cast<uint64_t>(times[width - 1]) == std::bit_cast<uint64_t>(Never); }
+  bool hasRoom(unsigned width) const {
+    return width && std::bit_cast<uint64_t>(times[width - 1]) == std::bit_cast<uint64_t>(Never);
+  }
   bool hasSoleEarliest(unsigned width) const { return width && times[0] < times[1]; }
   bool isClosed() const { return times[0] == Closed; }
   double earliestTime() const { return times[0]; }
@@ -99,7 +101,8 @@ private:
     store(&times[Width - 1], Never);
   }
 
-  template <size_t... Lane> void addInLanes(std::index_sequence<Lane...>, double due, Transaction &x) {
+  template <size_t... Lane>
+  void addInLanes(std::index_sequence<Lane...>, double due, Transaction &x) {
     constexpr size_t Width = sizeof...(Lane);
     Vector<double, Width> time;
     Vector<int64_t, Width> owner;
@@ -108,7 +111,8 @@ private:
     const Vector<double, Width> firstTime{times[0]};
     const Vector<int64_t, Width> firstOwner{std::bit_cast<int64_t>(owners[0])};
     const auto timeBefore = __builtin_shufflevector(time, firstTime, (Lane ? Lane - 1 : Width)...);
-    const auto ownerBefore = __builtin_shufflevector(owner, firstOwner, (Lane ? Lane - 1 : Width)...);
+    const auto ownerBefore =
+        __builtin_shufflevector(owner, firstOwner, (Lane ? Lane - 1 : Width)...);
     if (due < times[0]) {
       put(0, due, &x);
       store(&times[1], timeBefore);

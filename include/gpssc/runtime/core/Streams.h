@@ -43,8 +43,7 @@ constexpr unsigned BatchSize = 32;
 /// batch last. The sequence is Threefry-2x64-20 in counter mode, made
 /// into fractions strictly between 0 and 1, or into their negated logarithms. Every CPU gives the
 /// same bits.
-void makeBatch(const SubstreamKey &key, uint64_t batch, Variate variate,
-               std::span<double> values);
+void makeBatch(const SubstreamKey &key, uint64_t batch, Variate variate, std::span<double> values);
 
 /// The draws of one site from one stream. Under the legacy generator the batch stays empty, so the
 /// fast path need not ask which generator runs.

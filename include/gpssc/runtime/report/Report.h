@@ -58,7 +58,7 @@ std::unique_ptr<ReportWriter> createTextWriter(const ModelInfo &model, std::FILE
 
 void writeReport(Simulation &sim, ReportWriter &writer, bool interrupted = false);
 
-/// With that many decimals. An exact half rounds away from zero, as in World.
+/// With that many decimals, at least one. An exact half rounds away from zero, as in World.
 void appendFixed(std::string &text, double number, unsigned decimals);
 /// Quoted if CSV needs it to be.
 std::string csvField(std::string_view text);
