@@ -13,12 +13,13 @@ endfunction()
 
 add_stage(Source source NEEDS gpsscCommon gpsscLLVM SOURCES Diagnostics.cpp Rtf.cpp Source.cpp)
 add_stage(Syntax syntax NEEDS gpsscSource
-          SOURCES AstPrinter.cpp Expressions.cpp Parser.cpp Plus.cpp Scanner.cpp)
+          SOURCES AstPrinter.cpp Expressions.cpp FieldForms.cpp FieldLines.cpp FieldParser.cpp
+                  Parser.cpp Plus.cpp Recognition.cpp Scanner.cpp Statements.cpp)
 add_stage(IR ir NEEDS gpsscCommon gpsscLLVM SOURCES IR.cpp Parser.cpp Printer.cpp Verifier.cpp)
 add_stage(Sema sema NEEDS gpsscSyntax gpsscIR
           SOURCES Blocks.cpp Commands.cpp Context.cpp EntityBlocks.cpp Expressions.cpp
                   FlowBlocks.cpp Functions.cpp OperandChecks.cpp Procedures.cpp References.cpp
-                  Sema.cpp)
+                  Control.cpp Numbering.cpp Sema.cpp Types.cpp)
 add_stage(Passes passes NEEDS gpsscIR
           SOURCES BindEntities.cpp BindVariables.cpp DropLookups.cpp DropYields.cpp
                   FuseTransitions.cpp MergeCounters.cpp ProveFacts.cpp RemoveDeadCode.cpp

@@ -32,15 +32,16 @@ set(operationSources
     core/Arithmetic.cpp core/Attributes.cpp core/Blocks.cpp core/Distributions.cpp core/Draws.cpp
     core/Facilities.cpp core/Functions.cpp core/Names.cpp core/Parameters.cpp core/Procedures.cpp
     core/Queues.cpp core/Retry.cpp core/Scheduler.cpp core/Storages.cpp core/Storing.cpp
-    core/Transactions.cpp core/Families.cpp core/UserChains.cpp)
+    core/Transactions.cpp core/Families.cpp core/Rescan.cpp core/UserChains.cpp)
 
 add_library(gpsscRuntime STATIC
   ${operationSources} math.o
   core/Arena.cpp core/Calendar.cpp core/Chain.cpp core/Commands.cpp core/Fault.cpp core/Groups.cpp
-  core/Integrator.cpp core/Simulation.cpp core/Streams.cpp core/Strings.cpp core/Tables.cpp
+  core/Integrator.cpp core/OriginalStreams.cpp core/Simulation.cpp
+  core/Streams.cpp core/Strings.cpp core/Tables.cpp
   library/Analysis.cpp library/Command.cpp library/CommandParser.cpp library/DataStreams.cpp
-  library/Procedures.cpp library/StringProcedures.cpp
-  report/DataWriters.cpp report/Report.cpp report/TextWriter.cpp
+  library/Pictures.cpp library/Procedures.cpp library/StringProcedures.cpp
+  report/DataWriters.cpp report/Listing.cpp report/Report.cpp report/TextWriter.cpp
   experiment/Files.cpp experiment/Options.cpp experiment/Plan.cpp experiment/Statistics.cpp
   experiment/Summary.cpp experiment/Sweep.cpp experiment/Tally.cpp)
 target_link_libraries(gpsscRuntime PUBLIC gpsscCommon

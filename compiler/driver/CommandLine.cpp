@@ -30,7 +30,16 @@ std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *cons
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   app.add_option("--cpu", invocation.cpu, "The CPU to compile for, such as x86-64-v3")
       ->capture_default_str();
-  app.add_option("--dialect", "Only world so far")->check(CLI::IsMember({"world"}));
+  std::vector<std::string> dialects;
+  for (const Policies &dialect : Dialects)
+    dialects.emplace_back(dialect.spelling);
+  app.add_option_function<std::string>(
+         "--dialect",
+         [&](const std::string &name) {
+           invocation.dialect = findSpelling<Dialect>(Dialects, name);
+         },
+         "Default: recognised from the model's text")
+      ->check(CLI::IsMember(dialects, CLI::ignore_case));
 
   const std::map<std::string, Stage> stages{
       {"source", Stage::Source},      {"ast", Stage::Ast},   {"ir", Stage::Ir},

@@ -41,7 +41,8 @@ public:
     if (invocation.emit == Stage::Source)
       return write(sources[0].text);
 
-    const ast::Model tree = parseModel(sources, diagnostics);
+    const ast::Model tree =
+        parseModel(sources, invocation.dialect ? *invocation.dialect : recognise(), diagnostics);
     if (invocation.emit == Stage::Ast)
       return isSound() ? write(ast::print(tree)) : ModelFault;
 
@@ -61,6 +62,14 @@ public:
   }
 
 private:
+  Dialect recognise() {
+    const Recognition recognition = recogniseDialect(sources, diagnostics);
+    if (!recognition.note.empty())
+      fmt::print(stderr, "{}:{}:1: note: {}\n", invocation.model, recognition.line,
+                 recognition.note);
+    return recognition.dialect;
+  }
+
   bool isSound() const {
     fmt::print(stderr, "{}", diagnostics.render(sources));
     return !diagnostics.hasErrors();

@@ -230,7 +230,7 @@ private:
     Mention mention{operand(Type::Kind).as<EntityKind>()};
     if (peek().starts_with("$"))
       mention.name = name();
-    else
+    if (!peek().empty() && peek() != "slot")
       mention.number = number<int64_t>();
     mention.slot = accept("slot") ? static_cast<int32_t>(index()) : -1;
     model.mentions.push_back(mention);
@@ -245,6 +245,8 @@ private:
       open(grownTo(module.transitions, index('^')));
     } else if (accept("file")) {
       model.files.push_back({string()});
+    } else if (accept("dialect")) {
+      model.dialect = word<Dialect>(Dialects, "a dialect");
     } else if (accept("layout")) {
       layout();
     } else if (accept("fact")) {

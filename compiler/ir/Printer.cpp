@@ -76,6 +76,8 @@ private:
   void tables() {
     for (const SourceText &file : model.files)
       line("file {}", quoted(file.path));
+    if (model.dialect != Dialect::World)
+      line("dialect {}", model.policies().spelling);
     line("layout cells {} slots {} entities {} draws {} decimals {}", model.facts.cells,
          model.facts.eventSlots, model.fixedEntities, model.drawSites, model.decimals);
     for (size_t i = 0; i < std::size(FactNames); ++i)
@@ -105,8 +107,9 @@ private:
   /// What the executable's command line can refer to.
   void interface() {
     for (const Mention &mention : model.mentions)
-      line("mention {} {}{}", info(mention.kind).spelling,
-           mention.number ? std::to_string(mention.number) : operand(Type::Name, mention.name),
+      line("mention {}{}{}{}", info(mention.kind).spelling,
+           mention.name == NameId::None ? "" : ' ' + operand(Type::Name, mention.name),
+           mention.number ? fmt::format(" {}", mention.number) : "",
            mention.slot >= 0 ? fmt::format(" slot {}", mention.slot) : "");
     for (const EntityKind kind : model.computedKinds)
       line("computed {}", info(kind).spelling);

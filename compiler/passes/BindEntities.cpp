@@ -93,8 +93,8 @@ private:
       model.facts.cells = static_cast<uint16_t>(parameters);
     }
     for (Mention &mention : model.mentions) {
-      const uint32_t block = model[mention.name].block;
-      if (const auto bound = slots.find(block ? Mention{mention.kind, {}, block} : mention);
+      const int64_t number = mention.number ? mention.number : model[mention.name].block;
+      if (const auto bound = slots.find(number ? Mention{mention.kind, {}, number} : mention);
           bound != slots.end())
         mention.slot = bound->second;
     }

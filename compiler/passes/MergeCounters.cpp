@@ -1,6 +1,7 @@
 // Blocks that are entered one after another, with no chance to rest or branch between, have equal
 // entry counts and never hold a transaction but in the last. If the model reads no block's counts,
-// only the last need be entered; the report takes the others' counts from it.
+// only the last need be entered; the report takes the others' counts from it. A
+// listing rules this out, since it is printed after a fault too, which can come between any two.
 #include "gpssc/compiler/passes/Passes.h"
 
 namespace gpssc::passes {
@@ -9,7 +10,8 @@ using ir::Instruction;
 using ir::Op;
 
 void mergeCounters(ir::Module &module) {
-  if (!module.info.facts[Fact::BlocksUnread] || !module.info.facts[Fact::Unmonitored])
+  if (!module.info.facts[Fact::BlocksUnread] || !module.info.facts[Fact::Unmonitored] ||
+      module.info.policies().printsListing)
     return;
   for (ir::Code &transition : module.transitions) {
     for (ir::BasicBlock &block : transition.blocks) {

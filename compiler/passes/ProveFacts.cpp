@@ -16,6 +16,7 @@ std::optional<Fact> factBrokenBy(const ir::Instruction &instruction) {
   case Op::SetPriority: return onlyIf(operands[0] != 0, Fact::OnePriority);
   case Op::AlterMembers: return onlyIf(!operands[5].deferred(), Fact::OnePriority);
   case Op::Preempt:
+  case Op::SeizeIfFree:
   case Op::DisableFacility:
   case Op::SetStorageOpen: return Fact::NoInterrupts;
   case Op::Retry: return Fact::NoRetries;
@@ -47,7 +48,7 @@ void proveFacts(ir::Module &module) {
     if (const std::optional<Fact> fact = factBrokenBy(instruction))
       broken.prove(*fact);
   });
-  for (size_t i = 0; i < std::size(FactNames); ++i)
+  for (size_t i = 0; i < static_cast<size_t>(Fact::Rescans); ++i)
     if (!broken[static_cast<Fact>(i)])
       module.info.facts.prove(static_cast<Fact>(i));
 }

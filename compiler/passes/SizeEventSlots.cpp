@@ -28,7 +28,7 @@ void sizeEventSlots(ir::Module &module) {
       if (op == Op::Make && (operands[2] != NameId::None || !operands[1].isRegister()))
         facilities[instruction.result] = {operands[2].as(),
                                           operands[1].isRegister() ? 0 : operands[1].as()};
-      if (op == Op::Seize || op == Op::Preempt || op == Op::Release) {
+      if (op == Op::Seize || op == Op::SeizeQueued || op == Op::Preempt || op == Op::Release) {
         const auto facility = facilities.find(operands[0].reg());
         if (facility != facilities.end() && op == Op::Release)
           held.erase(facility->second);

@@ -1,6 +1,8 @@
 // The frame of every transition, and the blocks that make, delay, change and destroy transactions.
 #include "gpssc/compiler/sema/BlockLowering.h"
 
+#include "gpssc/compiler/sema/Control.h"
+
 namespace gpssc::sema {
 
 void lowerBlocks(Context &context) {
@@ -72,7 +74,8 @@ Operand BlockLowering::destination(char letter, bool bound) {
 }
 
 void BlockLowering::proceed(Operand target) {
-  emit(Op::Yield, {target});
+  if (!context.policies.rescans)
+    emit(Op::Yield, {target});
   proceedAtOnce(target);
 }
 
@@ -87,21 +90,35 @@ void BlockLowering::divertUnless(Operand condition, char exit) {
     context.branch(condition, [&] { proceed(next()); }, [&] { proceed(destination(exit)); });
 }
 
-/// Operands A and B of GENERATE and ADVANCE. B draws even when it is 0.
+Operand BlockLowering::time(char letter) {
+  const Operand number = lowerNumber(context, operand(letter));
+  if (!context.hasWholeClock())
+    return number;
+  const bool mayBeSet =
+      operand(letter).kind == Expression::Name && context.policies.clock != Policies::Clock::Whole;
+  return mayBeSet ? emit(Op::CheckWholeTime, {number}) : truncated(context, number);
+}
+
+/// Operands A and B of GENERATE and ADVANCE.
 Operand BlockLowering::interval() {
   const Expression &a = operand('A'), &b = operand('B');
   checkNotNegative('A', "a time");
   checkNotNegative('B', "a spread");
   if (b.kind == Expression::Number && (!a || a.kind == Expression::Number) && a.number >= 0 &&
-      b.number > a.number)
-    context.report(b.location, diag::SpreadAboveMean);
-  const Operand mean = lowerNumber(context, a);
-  if (!b)
-    return mean;
-  const Operand modifier = lowerNumber(context, b);
-  return b.isSna(Attribute::FN)
-             ? emit(Op::Multiply, {mean, modifier})
-             : emit(Op::Spread, {context.drawSite(statement.location), mean, modifier});
+      b.number > a.number) {
+    if (context.policies.rescans)
+      context.report(b.location, diag::SpreadTooWide);
+    else
+      context.report(b.location, diag::SpreadAboveMean);
+  }
+  if (b.isSna(Attribute::FN)) {
+    // Only the product is truncated.
+    const Operand mean = lowerNumber(context, a);
+    const Operand product = emit(Op::Multiply, {mean, toNumber(context, lowerValue(context, b))});
+    return context.hasWholeClock() ? truncated(context, product) : product;
+  }
+  const Operand mean = time('A');
+  return b ? emit(Op::Spread, {context.drawSite(&statement), mean, time('B')}) : mean;
 }
 
 /// A limit written as 0 is a placeholder, as in GENERATE 5,0,0,0,1.
@@ -115,20 +132,31 @@ void BlockLowering::scheduleArrival(bool isFirst) {
   const auto schedule = [&](Operand delay) {
     emit(Op::Generate, {block, delay, lowerInteger(context, operand('E'))});
   };
-  const auto arrive = [&] {
-    // An offset of 0 counts as none.
-    const Operand offset = isFirst ? lowerNumber(context, operand('C')) : 0.0;
-    if (offset.isRegister())
-      context.branch(
-          emit(Op::Compare, {Relation::NE, offset, 0.0}), [&] { schedule(offset); },
-          [&] { schedule(interval()); });
+  const auto withinLimit = [&](llvm::function_ref<void()> action) {
+    if (hasLimit(statement))
+      context.branch(emit(Op::TakeQuota, {block, count('D', "a limit", 0)}), action);
     else
-      schedule(offset.number() != 0 ? offset : interval());
+      action();
   };
-  if (hasLimit(statement))
-    context.branch(emit(Op::TakeQuota, {block, count('D', "a limit", 0)}), arrive);
-  else
-    arrive();
+  if (context.policies.rescans) {
+    // The interval is drawn even if the limit then forbids the transaction.
+    Operand delay = isFirst && operand('C') ? time('C') : interval();
+    if (isFirst && context.hasWholeClock())
+      delay = emit(Op::Add,
+                   {delay, emit(Op::FromTruth, {emit(Op::Compare, {Relation::E, delay, 0.0})})});
+    withinLimit([&] { schedule(delay); });
+  } else {
+    withinLimit([&] {
+      // An offset of 0 counts as none.
+      const Operand offset = isFirst ? time('C') : 0.0;
+      if (offset.isRegister())
+        context.branch(
+            emit(Op::Compare, {Relation::NE, offset, 0.0}), [&] { schedule(offset); },
+            [&] { schedule(interval()); });
+      else
+        schedule(offset.number() != 0 ? offset : interval());
+    });
+  }
   context.frame.hasTransaction = hadTransaction;
 }
 
@@ -138,12 +166,62 @@ void BlockLowering::lowerGenerate() {
   checkNotNegative('C', "a time");
   emit(Op::Arrive);
   enter();
-  scheduleArrival(/*isFirst=*/false);
+  if (block == context.model.blocks.size() ||
+      !BlockLowering(context, next(), probed).holdsBackArrivals())
+    scheduleArrival(/*isFirst=*/false);
+}
+
+bool BlockLowering::holdsBackArrivals() const {
+  if (!context.policies.rescans || block == 1 || statement.isBroken)
+    return false;
+  const ast::Statement &previous = context.model.blocks[block - 2];
+  const Verb verb = statement.verb;
+  return previous.verb == Verb::Generate && !previous.isBroken &&
+         ((verb == Verb::Seize && !statement.mode) || verb == Verb::Preempt ||
+          verb == Verb::Enter || (verb == Verb::Test && !operand('C')) ||
+          (verb == Verb::Gate && !operand('B')));
+}
+
+void BlockLowering::leaveGenerate() {
+  if (!holdsBackArrivals())
+    return;
+  const Located located(context, context.model.blocks[block - 2].location);
+  context.branch(emit(Op::IsIn, {block - 1}), [&] {
+    BlockLowering(context, block - 1, probed).scheduleArrival(/*isFirst=*/false);
+  });
+}
+
+void BlockLowering::waitUntil(llvm::function_ref<Operand()> holds) {
+  emit(Op::Watch);
+  context.branch(
+      holds(), [&] { emit(Op::Unwatch); },
+      [&] {
+        emit(Op::Retry, {block});
+        emit(Op::Rest);
+      });
+}
+
+void BlockLowering::lowerBlet() {
+  enter();
+  lowerLet(context, statement);
+}
+
+void BlockLowering::lowerBputpic() {
+  enter();
+  lowerPicture(context, statement);
+}
+
+void BlockLowering::lowerBgetlist() {
+  enter();
+  Expression exit{Expression::Name, statement.exit.location};
+  exit.text = statement.exit.text;
+  lowerList(context, statement, [&] { proceed(lowerDestination(context, exit, /*bound=*/true)); });
 }
 
 void BlockLowering::lowerAdvance() {
   const Operand delay = interval();
-  emit(Op::AdmitDelay, {block, delay});
+  if (!context.policies.rescans)
+    emit(Op::AdmitDelay, {block, delay});
   enter();
   emit(Op::Advance, {next(), delay});
 }
@@ -174,14 +252,19 @@ void BlockLowering::lowerAssign() {
     value = emit(Op::Multiply,
                  {base, toNumber(context, lowerAttribute(context, Attribute::FN, operand('C')))});
   }
-  emit(Op::SetCell, {cell, updated([&] { return emit(Op::GetCellOrZero, {cell}); }, value)});
+  const auto old = [&] {
+    return fitted(context, EntityKind::Parameter, operand('A'), emit(Op::GetCellOrZero, {cell}));
+  };
+  emit(Op::SetCell, {cell, updated(old, value)});
 }
 
 void BlockLowering::lowerIndex() {
   enter();
   const Operand base = toNumber(context, lowerAttribute(context, Attribute::P, operand('A')));
   const Operand sum = emit(Op::Add, {base, lowerNumber(context, operand('B'))});
-  emit(Op::SetCell, {lowerCell(context, {Expression::Number, statement.location, 1}), sum});
+  Expression first{Expression::Number, statement.location, 1};
+  first.cellType = operand('A').cellType;
+  emit(Op::SetCell, {lowerCell(context, first), sum});
 }
 
 void BlockLowering::lowerMark() {

@@ -1,5 +1,5 @@
 // The model's commands become one routine, which each replication runs from the top.
-#include "gpssc/compiler/sema/Lowering.h"
+#include "gpssc/compiler/sema/Control.h"
 
 namespace gpssc::sema {
 namespace {
@@ -41,7 +41,10 @@ public:
     case Verb::Fvariable:
     case Verb::Bvariable: variable(); break;
     case Verb::Integrate: integrate(); break;
-    // SIMULATE and END frame a model of the older dialects, and mean nothing to World.
+    case Verb::Putpic:
+      context.module.info.actsWithoutStart |= context.model.blocks.empty();
+      break;
+      // SIMULATE and END only frame a model, and the control language is lowered apart.
     default: break;
     }
     return true;
@@ -49,7 +52,9 @@ public:
 
 private:
   Operand emit(Op op, llvm::ArrayRef<Operand> operands = {}) { return context.emit(op, operands); }
-  Operand defined(Kind kind) { return lowerDefinedEntity(context, kind, statement.label); }
+  Operand defined(Kind kind) {
+    return lowerDefinedEntity(context, kind, statement.label, statement.labelType);
+  }
   NameId label() { return context.symbol(statement.label.text).id; }
 
   void act(Op op, Operand value) {
@@ -71,7 +76,9 @@ private:
 
   void reseed() {
     for (size_t i = 0; i < statement.operands.size(); ++i) {
-      checkPositive(static_cast<char>('A' + i), "a seed");
+      // In GPSS/H a negative position asks for antithetic draws.
+      if (context.policies.generator != Policies::OwnGenerator::H)
+        checkPositive(static_cast<char>('A' + i), "a seed");
       if (statement.operands[i])
         emit(Op::Reseed, {i + 1, lowerInteger(context, statement.operands[i])});
     }
@@ -112,7 +119,11 @@ private:
 
   /// The name uses up a number before it gets its value.
   void equate() {
-    emit(Op::NameReserve, {label()});
+    if (isDigit(statement.label.text[0]))
+      return context.report(statement.label.location, diag::Expected, "a name",
+                            statement.label.text);
+    if (!context.policies.numbersByClass)
+      emit(Op::NameReserve, {label()});
     emit(Op::NameSet, {label(), settable(SettingInfo::Equ, lowerValue(context, operand('A')))});
   }
 
@@ -125,14 +136,15 @@ private:
       emit(Op::FillMatrix, {lowerEntity(context, Kind::Matrix, target), value()});
     } else if (target.isSna(Attribute::MX)) {
       const auto [matrix, offset] = lowerElement(context, target);
-      emit(Op::SetElement, {matrix, offset, value()});
+      emit(Op::SetElement,
+           {matrix, offset, fitted(context, Kind::Matrix, target.operands[0], value())});
     } else if (target.isSna(Attribute::X) || target.isSna(Attribute::LS)) {
       const Expression &which = target.operands[0];
       const auto kind = target.isSna(Attribute::X) ? SettingInfo::Savevalue : SettingInfo::Switch;
       const int64_t setting = context.setting(
           kind, which.kind == Expression::Name ? which.text : fmt::to_string(which.number));
-      emit(Op::Initial,
-           {lowerEntity(context, info(target.attribute).kind, which), setting, value()});
+      const Operand cell = lowerEntity(context, info(target.attribute).kind, which);
+      emit(Op::Initial, {cell, setting, fitted(context, Kind::Savevalue, which, value())});
     } else {
       reject('A', "a savevalue, logic switch or matrix, such as X$Total, LS1 or MX$Cost(1,2)");
     }
@@ -175,7 +187,7 @@ private:
   void function() {
     const Expression &argument = operand('A');
     const Operand entity = defined(Kind::Function);
-    const Expression &evaluated = argument.isSna(Attribute::RN) ? argument.operands[0] : argument;
+    const Expression &evaluated = isRandomArgument(argument) ? argument.operands[0] : argument;
     emit(Op::DefineFunction, {entity, lowerFunctionTable(context, statement),
                               deferWith(context, evaluated, lowerNumber)});
   }
@@ -184,9 +196,15 @@ private:
     const bool isBoolean = statement.verb == Verb::Bvariable;
     const Operand entity = defined(isBoolean ? Kind::Boolean : Kind::Variable);
     emit(Op::DefineVariable, {entity, context.defer(statement.label.text, [&] {
-                                return isBoolean ? emit(Op::FromTruth,
-                                                        {lowerTruth(context, operand('A'))})
-                                                 : lowerValue(context, operand('A'));
+                                if (isBoolean)
+                                  return emit(Op::FromTruth, {lowerTruth(context, operand('A'))});
+                                if (!context.policies.numbersByClass && !context.hasWholeClock())
+                                  return lowerValue(context, operand('A'));
+                                context.frame.arithmetic =
+                                    statement.verb == Verb::Variable ? Frame::Whole : Frame::Real;
+                                const Operand number = lowerNumber(context, operand('A'));
+                                return context.hasWholeClock() ? truncated(context, number)
+                                                               : number;
                               })});
   }
 
@@ -231,11 +249,26 @@ void lowerCommands(Context &context) {
       context.location = procedure.name.location;
       context.emit(Op::NameReserve, {context.symbol(procedure.name.text).id});
     }
-    for (const ast::Statement &command : context.model.commands) {
+    // Where the compiler numbers names, an EQU holds throughout the model.
+    const auto isHoisted = [&](const ast::Statement &command) {
+      return context.policies.numbersByClass && command.verb == Verb::Equ;
+    };
+    const auto lower = [&](const ast::Statement &command) {
       context.location = command.location;
       if (!command.isBroken && !CommandLowering(context, command).lower())
         context.emit(Op::Return, {0.0});
+    };
+    for (const ast::Statement &command : context.model.commands)
+      if (isHoisted(command))
+        lower(command);
+    ControlLowering control(context);
+    for (const ast::Statement &command : context.model.commands) {
+      context.location = command.location;
+      control.lower(command);
+      if (!isHoisted(command))
+        lower(command);
     }
+    control.finish();
     return 0.0;
   });
 }

@@ -1,4 +1,4 @@
-#include "gpssc/compiler/sema/Context.h"
+#include "gpssc/compiler/sema/Lowering.h"
 
 namespace gpssc::sema {
 namespace {
@@ -24,11 +24,13 @@ bool callsDoCommand(const Expression &expression) {
 
 } // namespace
 
-Context::Context(const ast::Model &model, Diagnostics &diagnostics)
-    : model(model), diagnostics(diagnostics) {
+Context::Context(const ast::Model &model, Numbering &numbering, Diagnostics &diagnostics)
+    : model(model), policies(policiesOf(model.dialect)), numbering(numbering),
+      diagnostics(diagnostics) {
   reserveRoutine("commands");
   reserveRoutine("prime");
   declareStatements();
+  choosePolicies();
   for (const ast::Procedure &procedure : model.procedures) {
     if (!procedure.name)
       continue;
@@ -39,8 +41,61 @@ Context::Context(const ast::Model &model, Diagnostics &diagnostics)
     declareEffects(procedure.body, locals);
   }
   for (const auto &[name, known] : symbols)
-    if (known.isAssigned || known.block)
+    if (known.isAssigned || known.block || policies.numbersByClass)
       numberedKinds.insert(known.defines.begin(), known.defines.end());
+}
+
+void Context::choosePolicies() {
+  module.info.dialect = model.dialect;
+  storesReals =
+      policies.clock == Policies::Clock::WholeUnlessFractionWritten && writesFractionalTime(*this);
+  for (const auto &[fact, holds] :
+       {std::pair(Fact::Rescans, policies.rescans),
+        std::pair(Fact::NumbersByClass, policies.numbersByClass),
+        std::pair(Fact::WholeClock, policies.clock != Policies::Clock::Real && !storesReals)})
+    if (holds)
+      module.info.facts.prove(fact);
+}
+
+CellType Context::cellType(EntityKind kind, const Expression &specifier) const {
+  if (specifier.cellType || !hasCellTypes(kind))
+    return specifier.cellType.value_or(CellType());
+  if (storesReals && kind != EntityKind::Matrix)
+    return CellType::Real;
+  return kind == EntityKind::Parameter ? model.parameterType.value_or(CellType::Halfword)
+                                       : CellType::Fullword;
+}
+
+void Context::declareAmpervariables(const ast::Statement &declaration) {
+  for (const Expression &variable : declaration.operands) {
+    ampervariables[variable.text] = declaration.verb;
+    if (variable.kind == Expression::Element)
+      symbol(variable.text).defines.insert(EntityKind::Matrix);
+    else
+      symbol(variable.text).isAssigned = true;
+  }
+}
+
+/// As in TILL EQU 5,F,Q,3, which keeps facilities and queues 5 to 7 from other names.
+void Context::declareNumber(const ast::Statement &equ) {
+  constexpr int64_t MostKept = 100000;
+  constexpr std::string_view Letters = "FSQCLTZVX";
+  using enum EntityKind;
+  constexpr std::array Kinds{Facility, Storage,  Queue,    UserChain, Switch,
+                             Table,    Function, Variable, Savevalue};
+  if (equ.isBroken || !equ['A'].isInteger)
+    return;
+  const int64_t first = truncate(equ['A'].number);
+  numbering.fix(equ.label.text, first, /*isBinding=*/true);
+  int64_t count = 1;
+  for (const Expression &item : equ.classes)
+    if (item.kind == Expression::Number)
+      count = std::min(truncate(item.number), MostKept);
+  for (const Expression &item : equ.classes)
+    if (const size_t kind = Letters.find(item.text);
+        item.text.size() == 1 && kind != std::string_view::npos)
+      for (int64_t i = 0; i < count; ++i)
+        numbering.reserve({Kinds[kind], {}}, first + i);
 }
 
 void Context::declareStatements() {
@@ -56,11 +111,22 @@ void Context::declareStatements() {
     else
       module.info.names[static_cast<size_t>(label.id)].block = label.block =
           module.info.blockCount();
+    numbering.fix(block.label.text, label.block, /*isBinding=*/false);
   }
   for (const ast::Statement &command : model.commands) {
+    if (command.verb == Verb::Integer || command.verb == Verb::Real || command.verb == Verb::Char)
+      declareAmpervariables(command);
     givesCommands |= std::ranges::any_of(command.operands, callsDoCommand);
     if (!command.label)
       continue;
+    definitions.emplace(command.label.text, &command);
+    if (isDigit(command.label.text[0])) {
+      if (const std::optional<EntityKind> kind = kindDefinedBy(command.verb))
+        numberedKinds.insert(*kind);
+      continue;
+    }
+    if (command.verb == Verb::Equ)
+      declareNumber(command);
     Symbol &label = symbol(command.label.text);
     if (const std::optional<EntityKind> kind = kindDefinedBy(command.verb))
       label.defines.insert(*kind);
@@ -114,8 +180,8 @@ std::string Context::suggest(std::string_view name, llvm::function_ref<bool(cons
 }
 
 /// An operand that is lowered twice is still one site.
-DrawSite Context::drawSite(SourceLocation where) {
-  const auto [entry, isNew] = drawSites.try_emplace(where, DrawSite{module.info.drawSites});
+DrawSite Context::drawSite(const void *node) {
+  const auto [entry, isNew] = drawSites.try_emplace(node, DrawSite{module.info.drawSites});
   module.info.drawSites += isNew;
   return entry->second;
 }
@@ -142,6 +208,12 @@ Operand Context::emit(Op op, llvm::ArrayRef<Operand> operands) {
 ir::Label Context::newLabel() {
   frame.code.blocks.emplace_back();
   return static_cast<ir::Label>(frame.code.blocks.size() - 1);
+}
+
+void Context::continueAt(ir::Label label) {
+  if (!hasEnded())
+    emit(Op::Jump, {label});
+  startAt(label);
 }
 
 bool Context::hasEnded() const {

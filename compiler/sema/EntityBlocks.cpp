@@ -7,15 +7,29 @@ using Kind = EntityKind;
 
 Operand BlockLowering::units() { return count('B', "the number of units", 1); }
 
-void BlockLowering::lowerSeize() { emit(Op::Seize, {entity(Kind::Facility), block}); }
+void BlockLowering::lowerSeize() {
+  const Operand facility = entity(Kind::Facility);
+  if (holdsBackArrivals()) {
+    waitUntil([&] { return emit(Op::CanSeize, {facility}); });
+    leaveGenerate();
+  }
+  if (statement.mode == 'Q')
+    emit(Op::SeizeQueued, {facility, block, entity(Kind::Queue)});
+  else
+    emit(statement.mode == 'L' ? Op::SeizeIfFree : Op::Seize, {facility, block});
+}
 
 void BlockLowering::lowerPreempt() {
   const bool removes = keyword('E', {"RE"});
   if (removes && !operand('C'))
     reject('C', "the block that the removed owner goes to, since operand E is RE");
-  emit(Op::Preempt,
-       {entity(Kind::Facility), block, keyword('B', {"PR"}) != 0,
-        deferDestination(context, operand('C')), deferCell(context, operand('D')), removes});
+  const Operand facility = entity(Kind::Facility), byPriority = keyword('B', {"PR"}) != 0;
+  if (context.policies.rescans) {
+    waitUntil([&] { return emit(Op::CanPreempt, {facility, byPriority}); });
+    leaveGenerate();
+  }
+  emit(Op::Preempt, {facility, block, byPriority, deferDestination(context, operand('C')),
+                     deferCell(context, operand('D')), removes});
 }
 
 void BlockLowering::lowerRelease() {
@@ -44,7 +58,12 @@ void BlockLowering::lowerFunavail() {
 }
 
 void BlockLowering::lowerEnter() {
-  emit(Op::EnterStorage, {entity(Kind::Storage), block, units()});
+  const Operand storage = entity(Kind::Storage), wanted = units();
+  if (holdsBackArrivals()) {
+    waitUntil([&] { return emit(Op::CanEnter, {storage, wanted}); });
+    leaveGenerate();
+  }
+  emit(Op::EnterStorage, {storage, block, wanted});
 }
 
 void BlockLowering::lowerLeave() {
@@ -74,7 +93,8 @@ void BlockLowering::lowerSavevalue() {
   enter();
   const Operand savevalue = entity(Kind::Savevalue);
   const auto old = [&] { return emit(Op::GetSavevalue, {savevalue}); };
-  emit(Op::SetSavevalue, {savevalue, updated(old, storedValue('B'))});
+  emit(Op::SetSavevalue,
+       {savevalue, fitted(context, Kind::Savevalue, operand('A'), updated(old, storedValue('B')))});
 }
 
 void BlockLowering::lowerMsavevalue() {
@@ -84,7 +104,9 @@ void BlockLowering::lowerMsavevalue() {
       lowerMatrixOffset(context, matrix, std::span(statement.operands).subspan(1, 2),
                         /*needsAllIndices=*/false);
   const auto old = [&] { return emit(Op::GetElement, {matrix, offset}); };
-  emit(Op::SetElement, {matrix, offset, updated(old, storedValue('D'))});
+  emit(Op::SetElement,
+       {matrix, offset,
+        fitted(context, Kind::Matrix, operand('A'), updated(old, storedValue('D')))});
 }
 
 void BlockLowering::lowerLogic() {

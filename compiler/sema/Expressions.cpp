@@ -17,7 +17,8 @@ bool isValueless(Context &context, const Expression &expression) {
       expression.isWord("UNSPECIFIED"))
     return false;
   const Symbol &symbol = context.symbol(expression.text);
-  return !symbol.block && !symbol.isAssigned;
+  return !symbol.block && !symbol.isAssigned && !expression.text.starts_with('&') &&
+         !(context.policies.numbersByClass && context.numbering.valueOf(expression.text));
 }
 
 Operand lowerName(Context &context, const Expression &name) {
@@ -28,6 +29,11 @@ Operand lowerName(Context &context, const Expression &name) {
   const Symbol &symbol = context.symbol(name.text);
   if (symbol.block)
     return static_cast<double>(symbol.block);
+  if (name.text.starts_with('&'))
+    checkDeclared(context, name);
+  if (const auto number = context.numbering.valueOf(name.text);
+      number && context.policies.numbersByClass && !symbol.isAssigned)
+    return static_cast<double>(*number);
   return context.emit(symbol.isAssigned ? Op::NameValue : Op::NameEither, {symbol.id});
 }
 
@@ -64,7 +70,17 @@ Operand lowerOperation(Context &context, const Expression &operation) {
   llvm::SmallVector<Operand, 2> operands;
   for (const Expression &operand : operation.operands)
     operands.push_back(lowerNumber(context, operand));
-  return context.emit(*op, operands);
+  if (*op != Op::Divide && *op != Op::Remainder)
+    return context.emit(*op, operands);
+  // Where values are typed, a zero divisor gives 0 and integers divide to an integer.
+  const bool isTyped = context.policies.numbersByClass;
+  if (*op == Op::Remainder)
+    return context.emit(isTyped ? Op::RemainderOrZero : *op, operands);
+  const Operand quotient = context.emit(isTyped ? Op::DivideOrZero : *op, operands);
+  const bool isWholeQuotient =
+      context.frame.arithmetic == Frame::Whole ||
+      (isTyped && context.frame.arithmetic == Frame::ByType && isWhole(context, operation));
+  return isWholeQuotient ? truncated(context, quotient) : quotient;
 }
 
 Operand lowerSna(Context &context, const Expression &sna) {
@@ -72,8 +88,10 @@ Operand lowerSna(Context &context, const Expression &sna) {
     context.report(sna.location, diag::NoTransaction, info(sna.attribute).spelling);
   if (info(sna.attribute).isAtomic)
     return context.emit(Op::ReadAtomic, {sna.attribute});
-  if (sna.attribute != Attribute::MX)
-    return lowerAttribute(context, sna.attribute, sna.operands[0]);
+  if (sna.attribute != Attribute::MX) {
+    const Operand value = lowerAttribute(context, sna.attribute, sna.operands[0]);
+    return context.hasWholeClock() && isAverage(sna.attribute) ? truncated(context, value) : value;
+  }
   const auto [matrix, offset] = lowerElement(context, sna);
   return context.emit(Op::GetElement, {matrix, offset});
 }
@@ -100,7 +118,7 @@ Operand lowerBuiltin(Context &context, const Expression &call, Builtin builtin) 
     const Expression &stream = call.operands[0];
     if (stream.kind == Expression::Number && stream.number < 1)
       context.report(stream.location, diag::NotPositive, "a stream's number");
-    operands.append({context.drawSite(call.location), lowerInteger(context, stream)});
+    operands.append({context.drawSite(&call), lowerInteger(context, stream)});
   }
   for (const Expression &argument : std::span(call.operands).subspan(isDistribution))
     operands.push_back((isDistribution ? lowerNumber : lowerValue)(context, argument));
@@ -123,8 +141,11 @@ void reportUnknownProcedure(Context &context, const Expression &call) {
     context.report(call.location, diag::ExternalCall, call.text);
     return;
   }
-  if (call.text == "RSM_FITSURFACETODATA" || call.text == "RVEXPO" || call.text == "RVNORM" ||
-      call.text == "RVTRI") {
+  if (call.text == "RVEXPO" || call.text == "RVNORM" || call.text == "RVTRI") {
+    context.report(call.location, diag::OtherDialect, call.text);
+    return;
+  }
+  if (call.text == "RSM_FITSURFACETODATA" || call.text == "ASIN" || call.text == "ACOS") {
     context.report(call.location, diag::UnsupportedProcedure, call.text);
     return;
   }
@@ -174,8 +195,14 @@ Operand lowerValue(Context &context, const Expression &expression) {
 Operand lowerNumber(Context &context, const Expression &expression) {
   const Expression &inner = withoutParentheses(expression);
   const Located located(context, inner ? inner.location : context.location);
-  if (!isValueless(context, inner))
-    return toNumber(context, lowerAny(context, inner));
+  if (!isValueless(context, inner)) {
+    const Operand number = toNumber(context, lowerAny(context, inner));
+    // GPSS/PC truncates a function's value wherever it is not a modifier.
+    const bool truncates =
+        context.frame.arithmetic == Frame::Whole ||
+        (context.policies.clock == Policies::Clock::Whole && inner.isSna(Attribute::FN));
+    return truncates ? truncated(context, number) : number;
+  }
   context.valuelessNames.push_back(&inner);
   return toNumber(context, context.emit(Op::NameValue, {context.symbol(inner.text).id}));
 }
@@ -206,6 +233,9 @@ Operand lowerTruth(Context &context, const Expression &expression) {
 }
 
 Operand lowerCall(Context &context, const Expression &call, bool conducts) {
+  if (call.text == "FRN" && context.policies.numbersByClass && call.operands.size() == 1)
+    return context.emit(Op::RandomFraction,
+                        {context.drawSite(&call), lowerInteger(context, call.operands[0])});
   if (call.text == "POLYCATENATE")
     return lowerPolyCatenate(context, call);
   // World's generated experiments call Effects by this name.
@@ -244,6 +274,10 @@ std::pair<Operand, Operand> lowerElement(Context &context, const Expression &ele
   const bool isSna = element.kind == Expression::Sna;
   Expression name{Expression::Name, element.location};
   name.text = element.text;
+  if (element.text.starts_with('&')) {
+    checkDeclared(context, element);
+    name.cellType = CellType::Byte;
+  }
   const Operand matrix =
       context.frame.temporaryMatrices.contains(element.text)
           ? context.emit(Op::TemporaryMatrix, {context.symbol(element.text).id})

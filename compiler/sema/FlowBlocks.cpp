@@ -65,8 +65,15 @@ Operand BlockLowering::search(Op op) {
     require('D');
   checkPositive('B', "the first entity's number");
   context.computedKinds.insert(info(attribute).kind);
-  const Operand first = lowerIdentifier(context, operand('B'));
-  const Operand last = lowerIdentifier(context, operand('C'));
+  const auto bound = [&, kind = info(attribute).kind](char letter) {
+    const std::optional<CellType> type = operand('E').cellType;
+    if (!type)
+      return lowerEntityNumber(context, kind, operand(letter));
+    Expression &typed = context.synthesised.emplace_back(operand(letter));
+    typed.cellType = type;
+    return lowerEntityNumber(context, kind, typed);
+  };
+  const Operand first = bound('B'), last = bound('C');
   if (!first.isRegister() && !last.isRegister() && last.as() < first.as())
     reject('C', "no less than operand B");
   const Operand reference =
@@ -84,10 +91,14 @@ void BlockLowering::lowerSelect() {
   enter();
   const Operand cell = lowerCell(context, operand('A'));
   const Operand found = search(Op::Select);
+  // World leaves the parameter alone when it takes the exit.
+  if (context.policies.rescans)
+    emit(Op::SetCell, {cell, found});
   if (operand('F'))
     context.branch(emit(Op::Compare, {Relation::E, found, 0.0}),
                    [&] { proceed(destination('F')); });
-  emit(Op::SetCell, {cell, found});
+  if (!context.policies.rescans)
+    emit(Op::SetCell, {cell, found});
 }
 
 Operand BlockLowering::condition() {
@@ -111,19 +122,12 @@ void BlockLowering::lowerConditional(char exit) {
     divertUnless(holds, exit);
     return;
   }
-  const auto waitUnlessItHolds = [&] {
-    emit(Op::Watch);
-    context.branch(
-        condition(), [&] { emit(Op::Unwatch); },
-        [&] {
-          emit(Op::Retry, {block});
-          emit(Op::Rest);
-        });
-  };
+  const auto waitUnlessItHolds = [&] { waitUntil([&] { return condition(); }); };
   if (probed[block])
     context.branch(emit(Op::WasAdmitted, {block}), {}, waitUnlessItHolds);
   else
     waitUnlessItHolds();
+  leaveGenerate();
   enter();
 }
 
@@ -137,6 +141,8 @@ Deferred BlockLowering::lowerProbe() {
   };
   switch (statement.verb) {
   case Verb::Seize:
+    if (statement.mode == 'L')
+      return {};
     return probe([&] { return emit(Op::CanSeize, {entity(EntityKind::Facility)}); });
   case Verb::Preempt:
     return probe([&] {
@@ -199,9 +205,11 @@ void BlockLowering::transferByChance() {
     reject('A', "a probability from 0 to 1, or parts per thousand up to 1000");
   // Only an integer literal makes 1 mean one part in a thousand.
   const bool isOnePart = a.kind == Expression::Number && a.isInteger && a.number == 1;
-  const Operand chance = isOnePart ? 0.001 : lowerNumber(context, a);
+  Operand chance = isOnePart ? 0.001 : lowerNumber(context, a);
+  if (chance.isRegister() && context.policies.numbersByClass && isWhole(context, a))
+    chance = emit(Op::Divide, {chance, 1000.0});
   context.branch(
-      emit(Op::Chance, {context.drawSite(statement.location), chance}),
+      emit(Op::Chance, {context.drawSite(&statement), chance}),
       [&] { proceed(destination('C', /*bound=*/true)); },
       [&] { proceed(destination('B', /*bound=*/true)); });
 }
@@ -220,7 +228,7 @@ void BlockLowering::lowerTransfer() {
     proceed(destination('B', /*bound=*/true));
   } else if (a.isWord("PICK")) {
     const Operand first = destination('B', /*bound=*/true);
-    proceed(emit(Op::Pick, {context.drawSite(statement.location), first, destination('C', true)}));
+    proceed(emit(Op::Pick, {context.drawSite(&statement), first, destination('C', true)}));
   } else if (a.isWord("FN") || a.isWord("P")) {
     require('B');
     const Attribute source = a.isWord("P") ? Attribute::P : Attribute::FN;
@@ -248,7 +256,11 @@ void BlockLowering::lowerTransfer() {
 void BlockLowering::lowerLoop() {
   enter();
   const Operand cell = lowerCell(context, operand('A'));
-  const Operand left = emit(Op::Subtract, {toNumber(context, emit(Op::GetCell, {cell})), 1.0});
+  Operand count = toNumber(
+      context, fitted(context, EntityKind::Parameter, operand('A'), emit(Op::GetCell, {cell})));
+  if (context.policies.rescans)
+    count = emit(Op::CheckLoop, {count});
+  const Operand left = emit(Op::Subtract, {count, 1.0});
   emit(Op::SetCell, {cell, left});
   divertUnless(emit(Op::Compare, {Relation::LE, left, 0.0}), 'B');
 }

@@ -28,7 +28,7 @@ int64_t lowerFunctionTable(Context &context, const ast::Statement &statement) {
   FunctionInfo function;
   if (type != 'D' && type != 'E')
     function.shape = type == 'C' ? FunctionInfo::Continuous : FunctionInfo::List;
-  function.isRandom = statement['A'].isSna(Attribute::RN);
+  function.isRandom = isRandomArgument(statement['A']);
   if (function.isRandom && function.shape == FunctionInfo::List)
     context.report(statement['A'].location, diag::BadFunction,
                    "a list function cannot take RN as its argument; use type D or E");

@@ -48,12 +48,6 @@ private:
     context.emit(Op::Return, {result});
   }
 
-  void continueAt(ir::Label label) {
-    if (!context.hasEnded())
-      context.emit(Op::Jump, {label});
-    context.startAt(label);
-  }
-
   void temporary(const Expression &declared) {
     if (declared.kind == Expression::Name) {
       declare(declared.text, declared.location);
@@ -100,7 +94,7 @@ private:
       break;
     case PlusStatement::While: {
       const ir::Label top = context.newLabel();
-      continueAt(top);
+      context.continueAt(top);
       context.branch(lowerTruth(context, expressions[0]), [&] {
         lower(statement.body[0]);
         repeatAt(top);
@@ -123,7 +117,7 @@ private:
         context.report(expressions[0].location, diag::UndefinedGoto, expressions[0].text);
       break;
     case PlusStatement::Labelled:
-      continueAt(labels[expressions[0].text]);
+      context.continueAt(labels[expressions[0].text]);
       lower(body[0]);
       break;
     }

@@ -1,11 +1,15 @@
 // Operands that stand for an entity, a parameter or a block.
 #include "gpssc/compiler/sema/Lowering.h"
 
+#include <charconv>
+
 namespace gpssc::sema {
 namespace {
 
 bool isGlobalName(const Context &context, const Expression &expression) {
-  return expression.kind == Expression::Name && !context.isLocal(expression.text);
+  return expression.kind == Expression::Name && !context.isLocal(expression.text) &&
+         // An ampervariable has a value, unless it names an array and so has a type.
+         (!expression.text.starts_with('&') || expression.cellType);
 }
 
 /// Reports an entity that no command can have defined.
@@ -14,16 +18,21 @@ void checkDefined(Context &context, EntityKind kind, const Expression &specifier
   if (context.givesCommands)
     return;
   const EntityKindInfo &about = info(kind);
-  if (specifier.kind == Expression::Number && !mayBeNumbered && specifier.number < FirstNameNumber)
+  if (specifier.kind == Expression::Number && !mayBeNumbered &&
+      !(context.policies.numbersByClass && kind == EntityKind::Storage) &&
+      specifier.number < FirstNameNumber)
     context.report(specifier.location, diag::UndefinedEntity, about.noun, specifier.number,
                    about.definedBy, ", and an EQU before that to give its label this number");
   if (!isGlobalName(context, specifier))
     return;
   const Symbol &symbol = context.symbol(specifier.text);
-  if (symbol.defines.contains(kind) || ((symbol.isAssigned || symbol.block) && mayBeNumbered))
+  if (symbol.defines.contains(kind) ||
+      ((symbol.isAssigned || (symbol.block && !context.policies.numbersByClass)) && mayBeNumbered))
     return;
   std::string hint =
       context.suggest(specifier.text, [&](const Symbol &s) { return s.defines.contains(kind); });
+  if (context.policies.numbersByClass && kind == EntityKind::Storage)
+    return context.report(specifier.location, diag::UnlimitedStorage, specifier.text, hint);
   if (!symbol.defines.empty())
     hint = fmt::format("; {} is a {}", specifier.text, info(*symbol.defines.begin()).noun);
   context.report(specifier.location, diag::UndefinedEntity, about.noun, specifier.text,
@@ -33,16 +42,21 @@ void checkDefined(Context &context, EntityKind kind, const Expression &specifier
 Operand lookUp(Context &context, Op op, EntityKind kind, const Expression &specifier) {
   const Located located(context, specifier.location);
   NameId name{};
-  if (isGlobalName(context, specifier)) {
+  if (isGlobalName(context, specifier))
     name = context.symbol(specifier.text).id;
-    context.mentions.insert({kind, name});
-    if (context.symbol(specifier.text).isAssigned)
+  const Operand number = kind == EntityKind::Location
+                             ? lowerDestination(context, specifier, /*bound=*/true)
+                             : lowerEntityNumber(context, kind, specifier);
+  const bool isNumbered = context.policies.numbersByClass && !number.isRegister();
+  if (name != NameId::None) {
+    context.mentions.insert({kind, name, isNumbered ? number.as() : 0});
+    if (context.symbol(specifier.text).isAssigned && !isNumbered)
       context.computedKinds.insert(kind);
   } else if (specifier.kind == Expression::Number) {
     if (specifier.number < 1)
       context.report(specifier.location, diag::NotPositive,
                      fmt::format("the number of a {}", info(kind).noun));
-    context.mentions.insert({kind, {}, truncate(specifier.number)});
+    context.mentions.insert({kind, {}, number.as()});
   } else {
     context.computedKinds.insert(kind);
     using enum Attribute;
@@ -52,23 +66,32 @@ Operand lookUp(Context &context, Op op, EntityKind kind, const Expression &speci
       context.report(specifier.location, diag::SnaAsEntity, info(specifier.attribute).spelling,
                      specifier.operands[0].number, info(kind).noun);
   }
-  const Operand number = kind == EntityKind::Location
-                             ? lowerDestination(context, specifier, /*bound=*/true)
-                             : lowerIdentifier(context, specifier);
   return context.emit(op, {kind, number, name});
 }
 
-/// The block that a literal or a label stands for, if it is one of those.
+/// Takes a literal, a label, or a sum of those such as *+2.
+std::optional<double> blockArithmetic(Context &context, const Expression &term) {
+  if (term.kind == Expression::Number)
+    return term.number;
+  if (isGlobalName(context, term) && context.symbol(term.text).block)
+    return context.symbol(term.text).block;
+  const bool adds = term.op == ast::Operator::Add;
+  if (term.kind != Expression::Operation || (!adds && term.op != ast::Operator::Subtract))
+    return std::nullopt;
+  const auto left = blockArithmetic(context, term.operands[0]),
+             right = blockArithmetic(context, term.operands[1]);
+  return left && right ? std::optional(adds ? *left + *right : *left - *right) : std::nullopt;
+}
+
+/// The block that an operand stands for, if that is known before the run.
 std::optional<int64_t> constantBlock(Context &context, const Expression &destination) {
-  if (destination.kind == Expression::Number) {
-    const int64_t block = truncate(destination.number), count = context.module.info.blockCount();
-    if (block < 1 || block > count)
-      context.report(destination.location, diag::BlockOutOfRange, destination.number, count);
-    return std::clamp<int64_t>(block, 1, std::max<int64_t>(count, 1));
-  }
-  if (isGlobalName(context, destination) && context.symbol(destination.text).block)
-    return context.symbol(destination.text).block;
-  return std::nullopt;
+  const std::optional<double> number = blockArithmetic(context, destination);
+  if (!number)
+    return std::nullopt;
+  const int64_t block = truncate(*number), count = context.module.info.blockCount();
+  if (block < 1 || block > count)
+    context.report(destination.location, diag::BlockOutOfRange, *number, count);
+  return std::clamp<int64_t>(block, 1, std::max<int64_t>(count, 1));
 }
 
 std::string routineName(const Expression &expression) {
@@ -93,16 +116,35 @@ Operand lowerIdentifier(Context &context, const Expression &specifier) {
   return symbol.block ? Operand(symbol.block) : context.emit(Op::NameNumber, {symbol.id});
 }
 
+Operand lowerEntityNumber(Context &context, EntityKind kind, const Expression &specifier) {
+  if (!context.policies.numbersByClass || kind == EntityKind::Location)
+    return lowerIdentifier(context, specifier);
+  const CellType type = context.cellType(kind, specifier);
+  Operand number;
+  if (isGlobalName(context, specifier))
+    number = context.numbering.use({kind, type}, specifier.text, specifier.location);
+  else if (number = lowerIdentifier(context, specifier); specifier.kind == Expression::Number)
+    context.numbering.reserve({kind, type}, number.as());
+  if (!hasCellTypes(kind))
+    return number;
+  return number.isRegister() ? context.emit(Op::WithCellType, {number, type})
+                             : withCellType(number.as(), type);
+}
+
 Operand lowerEntity(Context &context, EntityKind kind, const Expression &specifier) {
   if (!needsDefinition(kind))
     return lookUp(context, Op::Make, kind, specifier);
   checkDefined(context, kind, specifier);
-  return lookUp(context, Op::Find, kind, specifier);
+  const bool isUnlimited = context.policies.numbersByClass && kind == EntityKind::Storage;
+  return lookUp(context, isUnlimited ? Op::Make : Op::Find, kind, specifier);
 }
 
-Operand lowerDefinedEntity(Context &context, EntityKind kind, const ast::Word &label) {
-  Expression name{Expression::Name, label.location};
+Operand lowerDefinedEntity(Context &context, EntityKind kind, const ast::Word &label,
+                           std::optional<CellType> type) {
+  Expression name{isDigit(label.text[0]) ? Expression::Number : Expression::Name, label.location};
   name.text = label.text;
+  name.cellType = type;
+  std::from_chars(label.text.data(), label.text.data() + label.text.size(), name.number);
   return lookUp(context, Op::Make, kind, name);
 }
 
@@ -115,10 +157,12 @@ Operand lowerAttribute(Context &context, Attribute attribute, const Expression &
     if (specifier.kind == Expression::Number && specifier.number < 1)
       context.report(specifier.location, diag::NotPositive, "a stream's number");
     return context.emit(Op::RandomDigits,
-                        {context.drawSite(specifier.location), lowerInteger(context, specifier)});
+                        {context.drawSite(&specifier), lowerInteger(context, specifier)});
   }
   if (attribute == Attribute::P || attribute == Attribute::MP) {
-    const Operand value = context.emit(Op::GetCell, {lowerCell(context, specifier)});
+    // Many blocks store into parameters, so a typed one is fitted as it is read.
+    const Operand value = fitted(context, EntityKind::Parameter, specifier,
+                                 context.emit(Op::GetCell, {lowerCell(context, specifier)}));
     if (attribute == Attribute::P)
       return value;
     const Operand mark = toNumber(context, value);
@@ -130,7 +174,7 @@ Operand lowerAttribute(Context &context, Attribute attribute, const Expression &
   case Attribute::V:
   case Attribute::BV: return context.emit(Op::VariableValue, {entity});
   case Attribute::FN:
-    return context.emit(Op::FunctionValue, {entity, context.drawSite(specifier.location)});
+    return context.emit(Op::FunctionValue, {entity, context.drawSite(&specifier)});
   default: return context.emit(Op::Read, {attribute, entity});
   }
 }

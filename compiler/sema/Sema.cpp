@@ -12,7 +12,9 @@ std::string adviceOnValue(Context &context, const std::string &name) {
   const NameId id = context.symbol(name).id;
   using enum Attribute;
   for (const Attribute attribute : {FN, V, BV, X, P})
-    if (context.mentions.contains({info(attribute).kind, id}))
+    if (const auto mention = context.mentions.lower_bound({info(attribute).kind, id});
+        mention != context.mentions.end() && mention->kind == info(attribute).kind &&
+        mention->name == id)
       return fmt::format("write {}${} for the {} of that name", info(attribute).spelling, name,
                          info(info(attribute).kind).noun);
   return "define it with EQU" + context.suggest(name, [](const Symbol &s) { return s.isAssigned; });
@@ -53,10 +55,20 @@ void checkHasWork(Context &context) {
 } // namespace
 
 ir::Module analyse(const ast::Model &model, const Sources &sources, Diagnostics &diagnostics) {
-  Context context(model, diagnostics);
-  lowerProcedures(context);
-  lowerBlocks(context);
-  lowerCommands(context);
+  const auto lower = [](Context &context) {
+    lowerProcedures(context);
+    lowerBlocks(context);
+    lowerCommands(context);
+  };
+  Numbering numbering;
+  if (policiesOf(model.dialect).numbersByClass) {
+    Diagnostics ignored;
+    Context survey(model, numbering, ignored);
+    lower(survey);
+    numbering.assign();
+  }
+  Context context(model, numbering, diagnostics);
+  lower(context);
   checkValuelessNames(context);
   checkHasWork(context);
 

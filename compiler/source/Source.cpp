@@ -70,9 +70,10 @@ DecodedFile decodeFile(std::string_view bytes) {
   // mentions RTF in a comment.
   const size_t rtf = bytes.find("{\\rtf");
   if (rtf != std::string_view::npos &&
-      (isSaved || rtf == 0 || bytes.find("{\\fonttbl", rtf) != std::string_view::npos))
+      (isSaved || rtf == 0 || bytes.find("{\\fonttbl", rtf) != std::string_view::npos)) {
     file.text = withPlainLineEnds(rtfToText(bytes.substr(rtf)));
-  else if (isSaved)
+    file.isSavedByWorld = isSaved || rtf != 0;
+  } else if (isSaved)
     throw SourceError("GPSS World saved it, but it is cut short and holds no text");
   else
     file.text = withPlainLineEnds(bytes);

@@ -6,7 +6,9 @@
 namespace gpssc::ast {
 namespace {
 
-std::string print(const Expression &expression) {
+std::string print(const Expression &expression);
+
+std::string printUntyped(const Expression &expression) {
   std::string head;
   switch (expression.kind) {
   case Expression::Omitted: return "_";
@@ -24,6 +26,13 @@ std::string print(const Expression &expression) {
   return '(' + head + ')';
 }
 
+std::string print(const Expression &expression) {
+  const std::string text = printUntyped(expression);
+  return expression.cellType
+             ? text + ':' + CellTypeLetters[static_cast<size_t>(*expression.cellType)]
+             : text;
+}
+
 void print(std::string &text, std::string_view kind, const Statement &statement) {
   text += fmt::format("{} {}:{} {}{}", kind, statement.location.line, statement.location.column,
                       statement.label ? statement.label.text + ": " : "",
@@ -36,7 +45,15 @@ void print(std::string &text, std::string_view kind, const Statement &statement)
     if (i == 0 && statement.sign)
       text += statement.sign;
   }
+  if (statement.mode)
+    text += fmt::format(" mode={}", statement.mode);
+  for (const auto &[option, word] :
+       {std::pair("file", statement.file), std::pair("end", statement.exit)})
+    if (word)
+      text += fmt::format(" {}={}", option, word.text);
   text += '\n';
+  for (const std::string &line : statement.picture)
+    text += fmt::format("  picture {:?}\n", line);
   for (const Point &point : statement.points)
     text += fmt::format("  point {} {}\n", print(point.x), print(point.y));
 }

@@ -1,10 +1,9 @@
-// GPSS statements:  [line number] [label] VERB [operator] A,B,C [; comment]
+// Statements of GPSS World and GPSS/PC:  [line number] [label] VERB [operator] A,B,C [; comment]
 #include "gpssc/compiler/syntax/Parser.h"
 
-#include "gpssc/compiler/syntax/Scanner.h"
+#include "gpssc/compiler/syntax/FieldLines.h"
 #include "gpssc/runtime/common/Paths.h"
 
-#include <charconv>
 #include <llvm/ADT/STLExtras.h>
 
 namespace gpssc {
@@ -22,13 +21,11 @@ constexpr Spelt OtherDialects[] = {{"BGETLIST"}, {"BLET"},        {"BPUTPIC"},  
                                    {"MACRO"},    {"MICROWINDOW"}, {"PLOT"},       {"PRINT"},
                                    {"PUTPIC"},   {"REAL"},        {"REALLOCATE"}, {"STARTMACRO"}};
 
-std::optional<Verb> verbOf(const ast::Word &word) { return findSpelling<Verb>(Verbs, word.text); }
+/// Lecture notes spell SELECT this way.
+constexpr std::string_view Selekt = "SELEKT";
 
-std::string suggestVerb(const ast::Word &word) {
-  std::vector<std::string_view> spellings;
-  for (const VerbInfo &verb : Verbs)
-    spellings.push_back(verb.spelling);
-  return suggestion(word.text, spellings);
+std::optional<Verb> verbOf(const ast::Word &word) {
+  return word.text == Selekt ? Verb::Select : findWorldVerb(word.text);
 }
 
 class StatementParser {
@@ -120,6 +117,9 @@ private:
     const bool standsAlone = scanner.atStatementEnd();
     const ast::Word second = scanner.word();
     const std::optional<Verb> firstVerb = verbOf(first), secondVerb = verbOf(second);
+    for (const ast::Word &word : {first, second})
+      if (word.text == Selekt)
+        report(word.location, diag::TakenAs, Selekt, "SELECT");
     if (firstVerb && !(secondVerb && isLabelBeforeVerb(*firstVerb, first, *secondVerb))) {
       scanner.position = afterFirst;
       statement.verb = *firstVerb;
@@ -156,10 +156,8 @@ private:
 
   void rest(Statement &statement) {
     const VerbInfo &verb = info(statement.verb);
-    if (verb.label == Presence::Required && !statement.label)
-      scanner.fail(statement.location, diag::MissingLabel, verb.spelling);
     scanner.skipBlanks();
-    operatorWord(statement);
+    statement.operatorWord = parseOperatorWord(scanner, statement.verb);
     if (verb.mostOperands != BareExpression) {
       operands(statement);
     } else if (!scanner.atStatementEnd()) {
@@ -168,33 +166,9 @@ private:
         scanner.failExpecting("an operator or the end of the line");
       finishLine();
     }
-    statement.operands.resize(std::abs(verb.mostOperands));
-    for (const char letter : verb.requiredOperands)
-      if (!statement[letter])
-        scanner.fail(statement.location, diag::MissingOperand, verb.spelling, letter);
+    completeOperands(scanner, statement);
     if (statement.verb == Verb::Function)
       points(statement);
-  }
-
-  void operatorWord(Statement &statement) {
-    const Presence presence = info(statement.verb).operatorWord;
-    if (presence == Presence::None)
-      return;
-    const Scanner::Position start = scanner.position;
-    const ast::Word word = scanner.word();
-    const bool isFollowed = scanner.skipBlanks() && !scanner.atStatementEnd();
-    if (word && isFollowed &&
-        (presence == Presence::Required || findSpelling<Relation>(Relations, word.text))) {
-      statement.operatorWord = word;
-      return;
-    }
-    scanner.position = start;
-    if (presence == Presence::Required)
-      scanner.fail(scanner.location(), diag::MissingOperator, info(statement.verb).spelling,
-                   statement.verb == Verb::Test    ? "TEST GE Q$Line,5"
-                   : statement.verb == Verb::Gate  ? "GATE NU Barber"
-                   : statement.verb == Verb::Logic ? "LOGIC S Open"
-                                                   : "SELECT MIN 1,1,3,,Q");
   }
 
   bool isCommentText() const {
@@ -228,7 +202,8 @@ private:
       if (std::ssize(operands) >= verb.mostOperands || scanner.startsWith("//")) {
         if ((last == Blanks || operands.empty()) && isCommentText() && !isShifted)
           return finishLine();
-        failTooManyOperands(verb, isShifted);
+        failTooManyOperands(scanner, scanner.location(), verb,
+                            isShifted ? "; a blank beside a comma counts as an omitted one" : "");
       }
       if (std::exchange(isShifted, false))
         report(scanner.location(), diag::BlankBesideComma,
@@ -244,22 +219,9 @@ private:
     }
   }
 
-  [[noreturn]] void failTooManyOperands(const VerbInfo &verb, bool isShifted) {
-    const int most = verb.mostOperands;
-    scanner.fail(scanner.location(), diag::TooManyOperands, verb.spelling,
-                 most ? fmt::format("at most {} operand{}", most, most > 1 ? "s" : "")
-                      : "no operands",
-                 isShifted ? "; a blank beside a comma counts as an omitted one" : "");
-  }
-
   void endOperand(Statement &statement) {
-    const bool takesSign =
-        llvm::is_contained({Verb::Assign, Verb::Savevalue, Verb::Msavevalue}, statement.verb);
-    if (takesSign && statement.operands.size() == 1 &&
-        (scanner.peek() == '+' || scanner.peek() == '-')) {
-      statement.sign = scanner.peek();
-      scanner.advance();
-    }
+    if (statement.operands.size() == 1)
+      statement.sign = parseSign(scanner, statement.verb);
     const Scanner::Position end = scanner.position;
     if (scanner.peek() == ',' || scanner.atStatementEnd() || scanner.skipBlanks()) {
       scanner.position = end;
@@ -279,15 +241,9 @@ private:
       scanner.skipLine();
       scanner.skipBlanks();
     } while (!scanner.atEnd() && atComment());
-    const Scanner::Position start = scanner.position;
-    scanner.accept('/');
-    if (scanner.peek() == '-' || scanner.peek() == '+')
-      scanner.advance();
-    if (scanner.atNumber())
-      scanner.number();
-    // A statement's line number has no comma after it.
-    const bool arePoints = scanner.accept(',');
-    scanner.position = arePoints ? start : end;
+    const bool arePoints = startsPoints(scanner);
+    if (!arePoints)
+      scanner.position = end;
     return arePoints;
   }
 
@@ -297,28 +253,14 @@ private:
   }
 
   void points(Statement &statement) {
-    const Expression &form = statement['B'];
-    size_t declared = 0;
-    const char *end = form.text.data() + form.text.size();
-    if (form.kind != Expression::Name || !llvm::is_contained("CDELM", form.text[0]) ||
-        std::from_chars(form.text.data() + 1, end, declared).ptr != end || !declared)
-      scanner.fail(form.location, diag::BadOperand, 'B', "FUNCTION",
-                   "C, D, E, L or M and the number of points, as in D4");
     while (advanceToPoints()) {
       scanner.accept('/');
       for (scanner.skipBlanks(); !scanner.atStatementEnd(); scanner.skipBlanks()) {
-        ast::Point point;
-        if (scanner.peek() != ',')
-          point.x = parseOperand(scanner);
-        scanner.expect(',');
-        scanner.skipBlanks();
-        point.y = parseOperand(scanner);
-        statement.points.push_back(std::move(point));
+        statement.points.push_back(parsePoint(scanner));
         scanner.accept('/');
       }
     }
-    if (statement.points.size() != declared)
-      scanner.fail(form.location, diag::PointCount, declared, statement.points.size());
+    checkPointCount(scanner, statement);
   }
 
   void include(const Expression &operand) {
@@ -352,10 +294,12 @@ private:
 
 } // namespace
 
-ast::Model parseModel(Sources &sources, Diagnostics &diagnostics) {
+ast::Model parseModel(Sources &sources, Dialect dialect, Diagnostics &diagnostics) {
+  if (policiesOf(dialect).syntax != Policies::Syntax::World)
+    return parseFields(sources, dialect, diagnostics);
   if (sources[0].usesOtherStreams)
     diagnostics.report({}, diag::StreamSettings);
-  ast::Model model;
+  ast::Model model{dialect};
   StatementParser(sources, 0, 0, diagnostics, model).parseFile();
   return model;
 }

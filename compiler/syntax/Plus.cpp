@@ -149,7 +149,7 @@ private:
       while (scanner.accept(','));
       scanner.expect(']');
     }
-    if (scanner.peek() != '=' && findSpelling<Verb>(Verbs, target.text))
+    if (scanner.peek() != '=' && findWorldVerb(target.text))
       scanner.fail(target.location, diag::Expected, "the procedure's END before a GPSS statement",
                    target.text);
     scanner.expect('=');

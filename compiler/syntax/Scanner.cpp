@@ -49,7 +49,7 @@ bool Scanner::skipBlanks() {
   while (!atEnd()) {
     if (const size_t length = blankLength()) {
       advance(length);
-    } else if (startsWith("/*")) {
+    } else if (!fields && startsWith("/*")) {
       const size_t end = text.find("*/", position.offset + 2);
       const SourceLocation opening = location();
       advance(end == std::string_view::npos ? text.size() : end + 2 - position.offset);
@@ -91,14 +91,40 @@ void Scanner::expect(char c) {
     failExpecting(fmt::format("'{}'", c));
 }
 
+/// Text that is pasted from lecture notes in Russian has these inside its verbs.
+std::pair<char, size_t> Scanner::lookAlike() const {
+  constexpr std::string_view Latin = "ABEKMHOPCTYXIAEKOPCYXI";
+  constexpr std::string_view Cyrillic = "АВЕКМНОРСТУХІаекорсухі";
+  for (size_t i = 0; static_cast<unsigned char>(peek()) > 0x7F && i < Latin.size(); ++i)
+    if (startsWith(Cyrillic.substr(2 * i, 2)))
+      return {Latin[i], 2};
+  return {0, 0};
+}
+
 ast::Word Scanner::word() {
   ast::Word result{"", location()};
-  if (!isLetter(peek()))
+  const Position start = position;
+  bool hasLookAlikes = false;
+  if (!isLetter(peek()) && !lookAlike().first)
     return result;
-  for (; isNameCharacter(peek()); advance())
-    result.text += toUpper(peek());
-  if (static_cast<unsigned char>(peek()) > 0x7F && !blankLength())
+  for (;;) {
+    const auto [letter, length] = lookAlike();
+    if (!letter && !isNameCharacter(peek()))
+      break;
+    result.text += letter ? letter : toUpper(peek());
+    hasLookAlikes |= letter != 0;
+    advance(letter ? length : 1);
+  }
+  if (static_cast<unsigned char>(peek()) > 0x7F && !blankLength()) {
+    // A word that is simply in Cyrillic is not a name, but may be a comment.
+    if (!isLetter(text[start.offset])) {
+      position = start;
+      return {"", result.location};
+    }
     fail(location(), diag::NotAscii);
+  }
+  if (hasLookAlikes)
+    diagnostics.report(result.location, diag::LookAlikes, result.text);
   return result;
 }
 
@@ -122,7 +148,8 @@ ast::Expression Scanner::number() {
 
 ast::Expression Scanner::string() {
   ast::Expression result{ast::Expression::String, location()};
-  for (advance(); peek() != '"' || peek(1) == '"'; advance(peek() == '"' ? 2 : 1)) {
+  const char quote = peek();
+  for (advance(); peek() != quote || peek(1) == quote; advance(peek() == quote ? 2 : 1)) {
     if (peek() == '\n')
       fail(result.location, diag::UnclosedString);
     result.text += peek();

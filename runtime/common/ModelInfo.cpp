@@ -18,9 +18,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SettingInfo, kind, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mention, kind, name, number, slot)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StartInfo, location, prints)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProcedureInfo, name, arity, isExperiment, entry)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelInfo, files, names, blocks, texts, functions, settings,
-                                   mentions, computedKinds, starts, actsWithoutStart, procedures,
-                                   drawSites, fixedEntities, decimals, facts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelInfo, dialect, files, names, blocks, texts, functions,
+                                   settings, mentions, computedKinds, starts, actsWithoutStart,
+                                   procedures, drawSites, fixedEntities, decimals, facts)
 
 std::vector<uint8_t> encode(const ModelInfo &model) { return nlohmann::json::to_msgpack(model); }
 

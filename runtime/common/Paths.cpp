@@ -8,6 +8,9 @@ namespace fs = std::filesystem;
 
 fs::path resolvePath(const fs::path &directory, std::string name) {
   std::ranges::replace(name, '\\', '/');
+  // A Windows drive has no counterpart here, so only the file's own name is kept.
+  if (name.size() > 2 && isLetter(name[0]) && name[1] == ':')
+    name = fs::path(name.substr(2)).filename();
   fs::path resolved = directory;
   for (const fs::path &part : fs::path(name)) {
     std::error_code ignored;

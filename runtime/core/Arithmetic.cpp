@@ -58,6 +58,14 @@ INLINE_OPERATION(double, Remainder, double a, double b) {
   return static_cast<double>(static_cast<int64_t>(a) % static_cast<int64_t>(b));
 }
 
+INLINE_OPERATION(double, DivideOrZero, double a, double b) {
+  return b == 0 ? 0 : finite(run, at, a / b);
+}
+
+INLINE_OPERATION(double, RemainderOrZero, double a, double b) {
+  return b == 0 ? 0 : std::fmod(a, b);
+}
+
 INLINE_OPERATION(double, Power, double a, double b) {
   const double result = math::pow(a, b);
   if (!__builtin_isfinite(result))

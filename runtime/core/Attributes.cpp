@@ -55,7 +55,7 @@ double readStatistic(Run run, At at, Attribute attribute, Entity &entity) {
   case CT: return meanTime(sim, chain());
   case F: return real(facility().content);
   case FC: return real(facility().entries);
-  case FI: return real(facility().isPreempted());
+  case FI: return real(facility().isInterrupted(run.facts));
   case FR: return 1000 * meanContent(sim, facility());
   case FT: return meanTime(sim, facility());
   case FV: return real(!facility().unavailable);
@@ -98,24 +98,28 @@ void search(Run run, At at, Attribute attribute, Relation relation, int64_t firs
     fail(run.sim, at, FaultKind::BadEntityRange, first, last);
   run.sim.fuel -= last - first;
   const EntityKind kind = info(attribute).kind;
+  // The bounds have a cell type folded in, so that the entities of one type lie apart.
+  const int64_t stride = run[Fact::NumbersByClass] && hasCellTypes(kind) ? CellTypeCount : 1;
   const auto read = [&](int64_t number) {
-    Entity &entity = needsDefinition(kind) ? gpssc_Find(run, at, kind, number, NameId::None)
-                                           : gpssc_Make(run, at, kind, number, NameId::None);
+    Entity &entity =
+        needsDefinition(kind) && !(run[Fact::NumbersByClass] && kind == EntityKind::Storage)
+            ? gpssc_Find(run, at, kind, number, NameId::None)
+            : gpssc_Make(run, at, kind, number, NameId::None);
     return toNumber(run, at, readAttribute(run, at, attribute, entity));
   };
 
   if (!isExtreme(relation)) {
-    for (int64_t number = first; number <= last; ++number)
-      if (holds(relation, read(number), reference) && found(number, /*supersedes=*/false))
+    for (int64_t number = first; number <= last; number += stride)
+      if (holds(relation, read(number), reference) && found(number / stride, /*supersedes=*/false))
         return;
     return;
   }
   const double sign = relation == Relation::Min ? 1 : -1;
   double best = Never;
-  for (int64_t number = first; number <= last; ++number) {
+  for (int64_t number = first; number <= last; number += stride) {
     const double value = sign * read(number);
     if (value <= best)
-      found(number, /*supersedes=*/value < best);
+      found(number / stride, /*supersedes=*/value < best);
     best = std::min(best, value);
   }
 }

@@ -45,6 +45,7 @@ INLINE_OPERATION(void, EnterOnce, uint32_t block) {
 [[noreturn]] OUT_OF_LINE void failNoSuchBlock(Simulation &sim, At at, int64_t block) {
   Entity stray;
   stray.number = block;
+  stray.kind = EntityKind::Location;
   fail(sim, at, FaultKind::NoSuchBlock, label(sim, stray));
 }
 
@@ -83,8 +84,7 @@ COLD_OPERATION(int64_t, FirstAdmitting, int64_t first, int64_t last, int64_t ste
 INLINE_OPERATION(bool, Chance, DrawSite site, double chance) {
   if (chance < 0 || chance > 1000)
     fail(run.sim, at, FaultKind::BadProbability, chance);
-  return chance > 0 &&
-         Draws(run.sim, at, site, BlockStream).happens(chance <= 1 ? chance : chance / 1000);
+  return Draws(run.sim, at, site, BlockStream).happens(chance <= 1 ? chance : chance / 1000);
 }
 
 COLD_OPERATION(int64_t, Pick, DrawSite site, int64_t first, int64_t last) {

@@ -40,6 +40,22 @@ void Chain::insert(Arena &arena, Transaction &x, bool aheadOfPeers) {
     level->last = &x;
 }
 
+void Chain::insertInTurn(Arena &arena, Facts facts, Transaction &x) {
+  Transaction *lastPeer = tail->priority == x.priority ? tail : nullptr, **link = &head;
+  if (mixed) {
+    auto level = std::ranges::lower_bound(*levels, x.priority, {}, &Level::priority);
+    lastPeer = level != levels->end() && level->priority == x.priority ? level++->last : nullptr;
+    link = level == levels->end() ? &head : &level->last->link;
+  }
+  if (!lastPeer || lastPeer->turn(facts) < x.turn(facts)) {
+    addBehindPeers(arena, facts, x);
+    return;
+  }
+  while ((*link)->turn(facts) < x.turn(facts))
+    link = &(*link)->link;
+  x.link = std::exchange(*link, &x);
+}
+
 void Chain::dropFromIndex(Transaction *previous, Transaction &x) {
   const auto level = previous ? std::ranges::lower_bound(*levels, x.priority, {}, &Level::priority)
                               : levels->end() - 1;

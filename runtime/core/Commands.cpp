@@ -39,6 +39,7 @@ void emptyEntities(Simulation &sim, bool keepsValues) {
       facility.contention->pending.clear();
       facility.contention->interrupted.clear();
       facility.contention->continuing.clear();
+      facility.contention->preemptors.clear();
     }
   });
   sim.forEach<Storage>([&](Storage &storage) {
@@ -63,7 +64,10 @@ void emptyEntities(Simulation &sim, bool keepsValues) {
   const auto restore = [](Cell &cell) { cell.value = cell.cleared; };
   sim.forEach<Savevalue>(restore);
   sim.forEach<Switch>(restore);
-  sim.forEach<Matrix>([](Matrix &matrix) { std::ranges::fill(matrix.elements, Value()); });
+  sim.forEach<Matrix>([](Matrix &matrix) {
+    if (!matrix.isArray())
+      std::ranges::fill(matrix.elements, Value());
+  });
 }
 
 } // namespace
@@ -80,7 +84,7 @@ COLD_OPERATION(void, Start, double count, bool prints) {
   Simulation &sim = run.sim;
   if (count < 1)
     fail(sim, at, FaultKind::NotPositive, "the termination count", count);
-  if (sim.primed && sim.clock == 0)
+  if (sim.primed && sim.clock == 0 && !run[Fact::Rescans])
     gpssc_Reset(run, at);
   sim.terminationsLeft = truncate(count);
   sim.printsAtEnd = prints;
@@ -123,8 +127,14 @@ COLD_OPERATION(void, Reset) {
   Simulation &sim = run.sim;
   sim.resetTime = sim.clock;
   refreshCurrentCounts(sim);
-  for (uint32_t block = 1; block < sim.blocks.size(); ++block)
-    sim.blocks[block].enteredBefore += entryCount(sim, block) - sim.blockCounts[block].current;
+  for (uint32_t block = 1; block < sim.blocks.size(); ++block) {
+    const int64_t gone = entryCount(sim, block) - sim.blockCounts[block].current;
+    sim.blocks[block].enteredBefore += gone;
+    sim.earlierEntries += gone;
+  }
+  if (sim.hStreams)
+    for (auto &[number, stream] : *sim.hStreams)
+      stream.resetStatistics();
   sim.forEach<Facility>([&](Facility &facility) { facility.restart(sim.clock); });
   sim.forEach<Storage>([&](Storage &storage) {
     storage.restart(sim.clock);
@@ -157,7 +167,8 @@ COLD_OPERATION(void, Clear, bool keepsValues) {
   sim.clock = 0;
   sim.primed = false;
   sim.monitor.haltedTransaction = 0;
-  std::ranges::fill(sim.blockCounts, BlockCounts());
+  for (BlockCounts &counts : sim.blockCounts)
+    counts.current = 0;
   emptyEntities(sim, keepsValues);
   gpssc_Reset(run, at);
 }

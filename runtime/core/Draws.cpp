@@ -10,6 +10,16 @@
 namespace gpssc::rt {
 namespace {
 
+bool usesHStreams(const Simulation &sim) {
+  return sim.model.info.policies().generator == Policies::OwnGenerator::H;
+}
+
+OriginalStream &originalStream(Simulation &sim, uint32_t stream) {
+  if (usesHStreams(sim))
+    return sim.hStreams.in(sim.arena).try_emplace(stream, HStream::Spacing * stream).first->second;
+  return sim.worldStreams.in(sim.arena).try_emplace(stream, stream).first->second;
+}
+
 [[gnu::noinline]] void switchStream(Simulation &sim, At at, DrawSite site, int64_t number) {
   if (number < 1 || !std::in_range<int32_t>(number))
     fail(sim, at, FaultKind::BadStream, number);
@@ -25,8 +35,7 @@ namespace {
       substream = node.mapped();
   substream.at.stream = stream;
   if (sim.options.generator == Generator::Legacy)
-    substream.at.legacy =
-        &sim.legacyStreams.in(sim.arena).try_emplace(stream, stream).first->second;
+    substream.at.legacy = &originalStream(sim, stream);
 }
 
 Substream &substreamOf(Simulation &sim, At at, DrawSite site, int64_t stream) {
@@ -37,8 +46,8 @@ Substream &substreamOf(Simulation &sim, At at, DrawSite site, int64_t stream) {
 }
 
 /// A legacy stream that has used up its period goes on with the modern generator.
-LegacyStream *legacyOf(const Substream &substream) {
-  LegacyStream *legacy = substream.at.legacy;
+OriginalStream *legacyOf(const Substream &substream) {
+  OriginalStream *legacy = substream.at.legacy;
   return legacy && !legacy->isExhausted() ? legacy : nullptr;
 }
 
@@ -65,20 +74,15 @@ double takeModern(Simulation &sim, Substream &substream, DrawSite site, Variate 
 
 double Draws::slowly(Simulation &sim, At at, DrawSite site, int64_t stream, Variate variate) {
   Substream &substream = substreamOf(sim, at, site, stream);
-  LegacyStream *legacy = legacyOf(substream);
+  OriginalStream *legacy = legacyOf(substream);
   if (!legacy)
     return takeModern(sim, substream, site, variate);
-  double fraction = legacy->fraction();
-  if (variate == Variate::Fraction)
-    return fraction;
-  while (fraction == 0)
-    fraction = legacy->fraction();
-  return -math::log(fraction);
+  return variate == Variate::Fraction ? legacy->fraction() : legacy->exponential();
 }
 
 int64_t Draws::slowlyBelow(Simulation &sim, At at, DrawSite site, int64_t stream, int64_t n) {
   Substream &substream = substreamOf(sim, at, site, stream);
-  if (LegacyStream *legacy = legacyOf(substream))
+  if (OriginalStream *legacy = legacyOf(substream))
     return static_cast<int64_t>(legacy->below(n));
   return scale(takeModern(sim, substream, site, Variate::Fraction), n);
 }
@@ -86,12 +90,11 @@ int64_t Draws::slowlyBelow(Simulation &sim, At at, DrawSite site, int64_t stream
 bool Draws::slowlyHappens(Simulation &sim, At at, DrawSite site, int64_t stream,
                           double probability) {
   Substream &substream = substreamOf(sim, at, site, stream);
-  LegacyStream *legacy = legacyOf(substream);
+  OriginalStream *legacy = legacyOf(substream);
   if (!legacy)
     return takeModern(sim, substream, site, Variate::Fraction) < probability;
   // 1 - 0.9 falls just short of 100 thousandths.
-  const int64_t parts = truncate(probability * 1000 + 1e-9);
-  return parts > 0 && std::cmp_less(legacy->below(1000), parts);
+  return legacy->happens(truncate(probability * 1000 + 1e-9));
 }
 
 double Draws::positiveFraction() {
@@ -116,14 +119,20 @@ INLINE_OPERATION(double, RandomDigits, DrawSite site, int64_t stream) {
   return static_cast<double>(Draws(run.sim, at, site, stream).below(1000));
 }
 
+INLINE_OPERATION(double, RandomFraction, DrawSite site, int64_t stream) {
+  return Draws(run.sim, at, site, stream).fraction();
+}
+
 /// The same operand starts the same sequence again, under either generator.
 COLD_OPERATION(void, Reseed, int64_t number, int64_t seed) {
   Simulation &sim = run.sim;
   const auto stream = static_cast<uint32_t>(number);
-  if (seed < 1 || seed % LegacyStream::Modulus == 0)
+  if ((seed < 0 && !usesHStreams(sim)) || seed % int64_t{LehmerModulus} == 0)
     fail(sim, at, FaultKind::BadSeed, seed);
-  if (sim.options.generator == Generator::Legacy)
-    sim.legacyStreams.in(sim.arena).insert_or_assign(stream, LegacyStream(seed));
+  if (sim.options.generator == Generator::Legacy && usesHStreams(sim))
+    sim.hStreams.in(sim.arena).insert_or_assign(stream, HStream(seed));
+  else if (sim.options.generator == Generator::Legacy)
+    sim.worldStreams.in(sim.arena).insert_or_assign(stream, WorldStream(seed));
   sim.streamSalts.in(sim.arena)[stream] = seed;
   for (Substream &substream : sim.substreams)
     if (substream.at.stream == stream)

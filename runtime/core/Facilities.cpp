@@ -5,6 +5,12 @@
 #include "gpssc/runtime/core/Moves.h"
 
 namespace gpssc::rt {
+
+OUT_OF_LINE void leaveLine(Run run, Transaction &x, Queue &line) {
+  x.flags &= ~Transaction::QueuedAtSeize;
+  gpssc_DepartQueue(run, {&x, run.sim.model.info.blocks[x.currentBlock].location}, line, 1);
+}
+
 namespace {
 
 void give(Run run, Facility &facility, Transaction &x) {
@@ -30,8 +36,25 @@ void capture(Run run, Facility &facility, Transaction &x, uint32_t block) {
 
 void handTo(Run run, Facility &facility, Transaction &waiter) {
   capture(run, facility, waiter, waiter.nextBlock++);
+  if (run[Fact::Rescans] && (waiter.flags & Transaction::QueuedAtSeize))
+    leaveLine(run, waiter, *facility.line);
   makeReady(run, waiter);
 }
+
+void passTo(Run run, Facility &facility, Transaction &waiter) {
+  if (run[Fact::Rescans] && (run[Fact::NoInterrupts] || !facility.unavailable))
+    nominate(run, waiter, facility);
+  else
+    handTo(run, facility, waiter);
+}
+
+void forgetPreemptor(Facility &facility, const Transaction &x) {
+  if (facility.contention)
+    std::erase(facility.contention->preemptors, &x);
+}
+
+/// Tells the mark that SEIZE x,L leaves from a queue's stamp.
+uint32_t passMark(const Facility &facility) { return facility.ordinal | 1U << 31; }
 
 bool isFree(Run run, const Facility &facility) {
   return !facility.owner && (run[Fact::NoInterrupts] || !facility.unavailable);
@@ -47,10 +70,10 @@ void checkNotInContention(Run run, At at, const Facility &facility) {
     fail(run.sim, at, FaultKind::SeizedTwice, facility);
 }
 
-bool canPreempt(const Facility &facility, const Transaction &x, bool byPriority) {
+bool canPreempt(Run run, const Facility &facility, const Transaction &x, bool byPriority) {
   if (facility.unavailable || !facility.owner)
     return !facility.unavailable;
-  return byPriority ? x.priority > facility.owner->priority : !facility.isPreempted();
+  return byPriority ? x.priority > facility.owner->priority : !facility.isInterrupted(run.facts);
 }
 
 void storeResidual(Run run, At at, Transaction &x, Deferred cell, double residual) {
@@ -66,6 +89,12 @@ void evict(Run run, At at, Facility &facility, bool staysInContention, Deferred 
     const double residual = unschedule(run.sim, victim);
     extrasOf(run.sim, victim).residual = residual;
     storeResidual(run, at, victim, residualCell, residual);
+  } else if (run[Fact::Rescans] && victim.hasExtras() && victim.extras->residual) {
+    storeResidual(run, at, victim, residualCell, *victim.extras->residual);
+  }
+  if (!staysInContention || victim.place == Place::Free) {
+    forgetPreemptor(facility, victim);
+    staysInContention = false;
   }
   if (staysInContention) {
     facility.contention.in(run.sim.arena).interrupted.push_back(&victim);
@@ -99,7 +128,8 @@ std::vector<Transaction *> waiters(const Facility &facility) {
 
 /// Gives an idle facility to the next in line: pending, then interrupted, then delayed.
 OUT_OF_LINE void passOnContended(Run run, At at, Facility &facility) {
-  auto &[pending, interrupted, continuing] = *facility.contention;
+  auto &[pending, interrupted, continuing, preemptors] = *facility.contention;
+  std::erase_if(preemptors, [&](const Transaction *x) { return !wasPreemptedFrom(facility, *x); });
   const auto mayOwn = [&](const Transaction *x) {
     return !facility.unavailable || facility.contention->continuing.contains(x->number);
   };
@@ -121,13 +151,16 @@ OUT_OF_LINE void passOnContended(Run run, At at, Facility &facility) {
   for (Transaction *x = facility.delay.first(); x; x = x->link) {
     if (mayOwn(x)) {
       facility.delay.remove(*x);
-      handTo(run, facility, *x);
+      passTo(run, facility, *x);
       return;
     }
   }
 }
 
 OUT_OF_LINE void releaseUnowned(Run run, At at, Facility &facility) {
+  if (takeStampFromExtras(*at.x, passMark(facility)) >= 0)
+    return;
+  forgetPreemptor(facility, *at.x);
   if (wasPreemptedFrom(facility, *at.x))
     endInterruption(run, at, facility, *at.x);
   else if (facility.owner)
@@ -137,9 +170,10 @@ OUT_OF_LINE void releaseUnowned(Run run, At at, Facility &facility) {
 }
 
 void leaveInterruptChains(Run run, Transaction &x) {
-  run.sim.forEach<Facility>([&](const Facility &facility) {
+  run.sim.forEach<Facility>([&](Facility &facility) {
     if (facility.contention)
       std::erase(facility.contention->interrupted, &x);
+    forgetPreemptor(facility, x);
   });
 }
 
@@ -153,6 +187,40 @@ INLINE_OPERATION(bool, Seize, Facility &facility, uint32_t block) {
   return false;
 }
 
+/// SEIZE x,Q is QUEUE, SEIZE and DEPART in one block.
+INLINE_OPERATION(bool, SeizeQueued, Facility &facility, uint32_t block, Queue &queue) {
+  gpssc_JoinQueue(run, at, queue, 1);
+  if (gpssc_Seize(run, at, facility, block)) {
+    gpssc_DepartQueue(run, at, queue, 1);
+    return true;
+  }
+  facility.line = &queue;
+  at.x->flags |= Transaction::QueuedAtSeize;
+  return false;
+}
+
+/// SEIZE x,L passes through a busy facility, and the RELEASE that follows then does nothing.
+COLD_OPERATION(void, SeizeIfFree, Facility &facility, uint32_t block) {
+  if (isFree(run, facility)) {
+    capture(run, facility, *at.x, block);
+  } else {
+    enterBlock(run, *at.x, block);
+    stampInExtras(run.sim, *at.x, passMark(facility));
+  }
+}
+
+[[gnu::always_inline]] bool retryFacility(Run run, Transaction &x) {
+  auto &facility = static_cast<Facility &>(*x.holder);
+  if (!isFree(run, facility)) [[unlikely]] {
+    delayOn(run, facility.delay, x, x.nextBlock);
+    return false;
+  }
+  capture(run, facility, x, x.nextBlock++);
+  if (x.flags & Transaction::QueuedAtSeize)
+    leaveLine(run, x, *facility.line);
+  return true;
+}
+
 INLINE_OPERATION(void, Release, Facility &facility) {
   if (facility.owner != at.x) [[unlikely]] {
     releaseUnowned(run, at, facility);
@@ -164,17 +232,19 @@ INLINE_OPERATION(void, Release, Facility &facility) {
   if (!run[Fact::NoInterrupts] && facility.contention)
     passOnContended(run, at, facility);
   else if (!facility.delay.empty())
-    handTo(run, facility, facility.delay.takeFirst(run.facts));
+    passTo(run, facility, facility.delay.takeFirst(run.facts));
 }
 
 COLD_OPERATION(bool, Preempt, Facility &facility, uint32_t block, bool byPriority, Deferred target,
                Deferred residualCell, bool removesVictim) {
   Transaction &x = *at.x;
   checkNotInContention(run, at, facility);
-  if (canPreempt(facility, x, byPriority)) {
+  if (canPreempt(run, facility, x, byPriority)) {
     if (facility.owner)
       evict(run, at, facility, !removesVictim, target, residualCell);
     capture(run, facility, x, block);
+    if (run[Fact::Rescans])
+      facility.contention.in(run.sim.arena).preemptors.push_back(&x);
     return true;
   }
   if (byPriority || facility.unavailable) {
@@ -198,7 +268,7 @@ INLINE_OPERATION(bool, CanSeize, Facility &facility) {
 
 COLD_OPERATION(bool, CanPreempt, Facility &facility, bool byPriority) {
   watch(run, facility.retry);
-  return canPreempt(facility, *at.x, byPriority);
+  return canPreempt(run, facility, *at.x, byPriority);
 }
 
 COLD_OPERATION(void, EnableFacility, Facility &facility) {

@@ -58,7 +58,8 @@ void leaveParty(Run run, Transaction &x) {
     run.sim.blocks[x.currentBlock].parties->erase(x.family(run.facts));
 }
 
-/// The copies are in no block until they enter one. `serialCell` is negative for none.
+/// In World the copies are in no block until they enter one; elsewhere they count in the SPLIT.
+/// `serialCell` is negative for none.
 COLD_OPERATION(void, Split, int64_t count, Deferred target, int64_t serialCell) {
   Transaction &parent = *at.x;
   if (count < 0)
@@ -73,6 +74,8 @@ COLD_OPERATION(void, Split, int64_t count, Deferred target, int64_t serialCell) 
     copy.mark = parent.mark;
     copy.flags = parent.flags & Transaction::Traced;
     copy.place = Place::Active;
+    if (run[Fact::Rescans])
+      enterBlock(run, copy, parent.currentBlock);
     std::copy_n(parent.cells(), run.facts.cells, copy.cells());
     copy.setFamily(run.facts, parent.family(run.facts));
     if (parent.hasExtras() && !parent.extras->parameters.empty())

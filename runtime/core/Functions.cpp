@@ -40,9 +40,8 @@ Value ordinate(Run run, At at, const Point &point) {
   return point.computed ? run.sim.call(point.computed, at.x) : Value{point.y};
 }
 
-Value sample(Run run, At at, const Function &function, DrawSite site) {
+Value sample(Run run, At at, const Function &function, Draws &draws) {
   const auto &[info, columns] = *function.table;
-  Draws draws(run.sim, at, site, evaluateInteger(run, at, function.argument));
   const double fraction = draws.fraction();
   const auto column = static_cast<size_t>(draws.below(std::ssize(columns)));
   const size_t i =
@@ -53,10 +52,10 @@ Value sample(Run run, At at, const Function &function, DrawSite site) {
   return {low + (high - low) * draws.fraction()};
 }
 
-Value lookUp(Run run, At at, const Function &function) {
+Value lookUp(Run run, At at, const Function &function, double x) {
   const FunctionInfo &info = *function.table->info;
   const std::vector<Point> &points = info.points;
-  const double x = evaluateNumber(run, at, function.argument);
+
   if (info.shape == FunctionInfo::List) {
     const int64_t index = truncate(x);
     if (index < 1 || index > std::ssize(points))
@@ -84,8 +83,15 @@ COLD_OPERATION(void, DefineFunction, Function &function, int64_t index, Deferred
 extern "C" [[gnu::flatten]] Value gpssc_FunctionValue(Run run, At at, Function &function,
                                                       DrawSite site) {
   descend(run, at);
-  const Value value =
-      function.table->info->isRandom ? sample(run, at, function, site) : lookUp(run, at, function);
+  Value value;
+  if (!function.table->info->isRandom) {
+    value = lookUp(run, at, function, evaluateNumber(run, at, function.argument));
+  } else {
+    // Only World samples by the alias method. The older dialects invert the table.
+    Draws draws(run.sim, at, site, evaluateInteger(run, at, function.argument));
+    value = run[Fact::Rescans] ? lookUp(run, at, function, draws.fraction())
+                               : sample(run, at, function, draws);
+  }
   ascend(run);
   return value;
 }

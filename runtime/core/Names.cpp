@@ -82,6 +82,7 @@ OUT_OF_LINE int64_t numberName(Run run, At at, NameId name) {
                                             NameId name) {
   Entity missing;
   missing.number = number;
+  missing.kind = kind;
   missing.name = name;
   fail(sim, at, FaultKind::UndefinedEntity,
        fmt::format("{} {} is not defined; it needs a {} command before the START", info(kind).noun,
@@ -134,6 +135,8 @@ INLINE_OPERATION(int64_t, NameNumber, NameId name) {
 }
 
 INLINE_OPERATION(Value, NameValue, NameId name) {
+  if (run[Fact::Rescans])
+    watch(run, run.sim.nameWatchers);
   const Value value = stateOf(run.sim, name).value;
   if (!value.isNumber() && value.isAbsent()) [[unlikely]]
     failWithoutValue(run.sim, at, name);
@@ -146,7 +149,15 @@ INLINE_OPERATION(Value, NameEither, NameId name) {
   return value.isAbsent() ? Value{static_cast<double>(gpssc_NameNumber(run, at, name))} : value;
 }
 
-INLINE_OPERATION(void, NameSet, NameId name, Value value) { stateOf(run.sim, name).value = value; }
+INLINE_OPERATION(void, NameSet, NameId name, Value value) {
+  stateOf(run.sim, name).value = value;
+  if (run[Fact::Rescans])
+    wake(run, run.sim.nameWatchers);
+}
+
+INLINE_OPERATION(int64_t, WithCellType, int64_t number, int64_t type) {
+  return withCellType(number, static_cast<CellType>(type));
+}
 
 INLINE_OPERATION(Entity &, Make, EntityKind kind, int64_t number, NameId name) {
   if (Entity *entity = fromDense(run.sim, kind, number)) [[likely]]
@@ -191,6 +202,11 @@ int64_t presentNumber(const Simulation &sim, NameId name) {
 }
 
 NameId displayName(const Simulation &sim, const Entity &entity) {
+  if (entity.name == NameId::None && sim.model.info.facts[Fact::NumbersByClass])
+    for (const Mention &mention : sim.model.info.mentions)
+      if (mention.kind == entity.kind && mention.number == entity.number &&
+          mention.name != NameId::None)
+        return mention.name;
   if (entity.name != NameId::None || entity.number < FirstNameNumber ||
       entity.number >= FirstNameNumber + sim.namesNumbered)
     return entity.name;
@@ -202,7 +218,9 @@ NameId displayName(const Simulation &sim, const Entity &entity) {
 
 std::string label(const Simulation &sim, const Entity &entity) {
   const NameId name = displayName(sim, entity);
-  return name == NameId::None ? std::to_string(entity.number) : sim.model.info[name].spelling;
+  return name == NameId::None
+             ? std::to_string(sim.model.info.writtenNumber(entity.kind, entity.number))
+             : sim.model.info[name].spelling;
 }
 
 std::vector<Entity *> sortedEntities(const Simulation &sim, EntityKind kind) {

@@ -40,6 +40,9 @@ INLINE_OPERATION(int64_t, Cell, Parameter &parameter) { return parameter.cell();
 
 INLINE_OPERATION(Value, GetCell, int64_t cell) {
   const Value value = cellOf(run.facts, active(run, at), cell);
+  // Where parameters are typed, they all exist from birth.
+  if (run[Fact::NumbersByClass])
+    return {value.isNumber() ? value.raw : 0};
   if (!value.isNumber() && value.isAbsent()) [[unlikely]]
     failMissingParameter(run.sim, at, cell);
   return value;

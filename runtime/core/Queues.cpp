@@ -8,20 +8,20 @@ namespace gpssc::rt {
 /// No clock shows this time.
 constexpr double NeverJoined = -1;
 
-OUT_OF_LINE void stampInExtras(Simulation &sim, Transaction &x, uint32_t queue) {
+void stampInExtras(Simulation &sim, Transaction &x, uint32_t key) {
   auto &stamps = extrasOf(sim, x).stamps;
-  const auto stamp = std::ranges::find(stamps, queue, &Extras::Stamp::queue);
+  const auto stamp = std::ranges::find(stamps, key, &Extras::Stamp::queue);
   if (stamp == stamps.end())
-    stamps.push_back({queue, sim.clock});
+    stamps.push_back({key, sim.clock});
   else
     stamp->time = sim.clock;
 }
 
-OUT_OF_LINE double takeStampFromExtras(Transaction &x, uint32_t queue) {
+double takeStampFromExtras(Transaction &x, uint32_t key) {
   if (!x.hasExtras())
     return NeverJoined;
   auto &stamps = x.extras->stamps;
-  const auto stamp = std::ranges::find(stamps, queue, &Extras::Stamp::queue);
+  const auto stamp = std::ranges::find(stamps, key, &Extras::Stamp::queue);
   if (stamp == stamps.end())
     return NeverJoined;
   const double time = std::exchange(*stamp, stamps.back()).time;

@@ -10,7 +10,7 @@ void wakeSleepers(Run run, RetryChain &chain) {
   const RetryLink *link = chain.first;
   for (uint32_t i = 0; i < chain.size; ++i, link = link->next)
     if (link->transaction->place == Place::Retrying)
-      makeReady(run, *link->transaction);
+      readyAgain(run, *link->transaction);
 }
 
 void leaveRetryChains(Simulation &sim, Transaction &x) {
@@ -39,6 +39,9 @@ COLD_OPERATION(void, Retry, uint32_t resume) {
   Simulation &sim = run.sim;
   Transaction &x = *at.x;
   sim.watching = false;
+  // A scan would try it again at every event, and a condition on RN may then hold.
+  if (run[Fact::Rescans] && sim.watched.empty())
+    sim.watched.push_back(&sim.clockWatchers);
   if (sim.watched.empty())
     fail(sim, at, FaultKind::NeverRetried);
 

@@ -1,4 +1,4 @@
-// World's transaction scheduler: who moves next, how the clock advances, and how ties are broken.
+// The transaction scheduler: who moves next, how the clock advances, and how ties are broken.
 #include "gpssc/runtime/core/Draws.h"
 #include "gpssc/runtime/core/Integrator.h"
 #include "gpssc/runtime/core/Moves.h"
@@ -85,7 +85,11 @@ void gatherTiesFromCalendar(Simulation &sim, Transaction &first) {
     sim.clock = sim.eventSlots.earliestTime();
     gatherTiesFromSlots(run);
   }
-  shuffleTies(run);
+  if (run[Fact::Rescans])
+    for (Transaction *x : sim.tied)
+      makeReady(run, *x);
+  else
+    shuffleTies(run);
   wake(run, sim.clockWatchers);
   return sim.currentEvents.takeFirst(run.facts);
 }
@@ -144,6 +148,7 @@ OUT_OF_LINE Transaction &advanceClock(Run run) {
     sim.clock = x->due;
   if (mayBeTied || sim.clockWatchers.hasSleepers) [[unlikely]]
     return advanceToTies(run, x);
+  giveTurn(run, *x);
   return *x;
 }
 
@@ -168,6 +173,7 @@ static Transaction &takeNext(Run run) {
   Transaction &x = sim.eventSlots.earliest();
   sim.clock = sim.eventSlots.earliestTime();
   sim.eventSlots.dropEarliest(run.facts.eventSlots);
+  giveTurn(run, x);
   return x;
 }
 
@@ -209,9 +215,15 @@ INLINE_OPERATION(Transaction *, NextTransaction) {
     return nullptr;
   if (!run[Fact::Unmonitored] && run.sim.monitor.isActive())
     return nextUnderMonitor(run);
-  Transaction &x = takeNext(run);
-  x.place = Place::Active;
-  return &x;
+  for (;;) {
+    Transaction &x = takeNext(run);
+    x.place = Place::Active;
+    if (!run[Fact::Rescans] || !(x.flags & Transaction::Nominated))
+      return &x;
+    x.flags &= ~Transaction::Nominated;
+    if (x.holder->kind == EntityKind::Facility ? retryFacility(run, x) : retryStorage(run, x))
+      return &x;
+  }
 }
 
 INLINE_OPERATION(uint32_t, NextBlock) { return at.x->nextBlock; }
@@ -232,7 +244,7 @@ INLINE_OPERATION(bool, Yield, uint32_t resume) {
 
 INLINE_OPERATION(void, Buffer, uint32_t resume) {
   at.x->nextBlock = resume;
-  makeReady(run, *at.x);
+  readyAgain(run, *at.x);
 }
 
 OUT_OF_LINE void refuelInLoop(Simulation &sim, At at) {

@@ -18,8 +18,18 @@ void take(Run run, Storage &storage, Transaction &x, uint32_t block, int64_t uni
 }
 
 void admit(Run run, Storage &storage, Transaction &waiter) {
+  if (run[Fact::Rescans]) {
+    nominate(run, waiter, storage);
+    return;
+  }
   take(run, storage, waiter, waiter.nextBlock++, waiter.demand);
   makeReady(run, waiter);
+}
+
+void wait(Run run, Storage &storage, Transaction &x, uint32_t block) {
+  storage.smallestDemand =
+      storage.delay.empty() ? x.demand : std::min(storage.smallestDemand, x.demand);
+  delayOn(run, storage.delay, x, block);
 }
 
 bool somebodyMayFit(const Storage &storage) {
@@ -38,6 +48,8 @@ OUT_OF_LINE void admitWaiters(Run run, Storage &storage) {
     if (x->demand <= storage.freeUnits()) {
       storage.delay.removeAfter(previous);
       admit(run, storage, *x);
+      if (run[Fact::Rescans])
+        return;
     } else {
       smallestSkipped = std::min(smallestSkipped, x->demand);
       previous = x;
@@ -47,12 +59,12 @@ OUT_OF_LINE void admitWaiters(Run run, Storage &storage) {
   storage.smallestDemand = smallestSkipped;
 }
 
-static void serve(Run run, Storage &storage) {
+[[gnu::always_inline]] void serveStorage(Run run, Storage &storage) {
   if (!isOpen(run, storage) || !somebodyMayFit(storage))
     return;
   if (storage.delay.first()->demand <= storage.freeUnits()) [[likely]] {
     admit(run, storage, storage.delay.takeFirst(run.facts));
-    if (!somebodyMayFit(storage))
+    if (run[Fact::Rescans] || !somebodyMayFit(storage))
       return;
   }
   admitWaiters(run, storage);
@@ -65,7 +77,7 @@ COLD_OPERATION(void, DefineStorage, Storage &storage, double capacity) {
     fail(run.sim, at, FaultKind::BadCapacity, storage, capacity);
   storage.capacity = units;
   wake(run, storage.retry);
-  serve(run, storage);
+  serveStorage(run, storage);
 }
 
 INLINE_OPERATION(bool, EnterStorage, Storage &storage, uint32_t block, int64_t units) {
@@ -79,10 +91,19 @@ INLINE_OPERATION(bool, EnterStorage, Storage &storage, uint32_t block, int64_t u
   if (units > storage.capacity)
     fail(run.sim, at, FaultKind::AboveCapacity, storage, units, storage.capacity);
   x.demand = static_cast<uint32_t>(units);
-  storage.smallestDemand =
-      storage.delay.empty() ? x.demand : std::min(storage.smallestDemand, x.demand);
-  delayOn(run, storage.delay, x, block);
+  wait(run, storage, x, block);
   return false;
+}
+
+[[gnu::always_inline]] bool retryStorage(Run run, Transaction &x) {
+  auto &storage = static_cast<Storage &>(*x.holder);
+  const bool fits = isOpen(run, storage) && x.demand <= storage.freeUnits();
+  if (fits) [[likely]]
+    take(run, storage, x, x.nextBlock++, x.demand);
+  else
+    wait(run, storage, x, x.nextBlock);
+  serveStorage(run, storage);
+  return fits;
 }
 
 INLINE_OPERATION(void, LeaveStorage, Storage &storage, int64_t units) {
@@ -93,7 +114,7 @@ INLINE_OPERATION(void, LeaveStorage, Storage &storage, int64_t units) {
   storage.remove(units, run.sim.clock);
   storage.least = std::min(storage.least, storage.content);
   wake(run, storage.retry);
-  serve(run, storage);
+  serveStorage(run, storage);
 }
 
 INLINE_OPERATION(bool, CanEnter, Storage &storage, int64_t units) {
@@ -106,7 +127,7 @@ INLINE_OPERATION(bool, CanEnter, Storage &storage, int64_t units) {
 COLD_OPERATION(void, SetStorageOpen, Storage &storage, bool available) {
   storage.unavailable = !available;
   wake(run, storage.retry);
-  serve(run, storage);
+  serveStorage(run, storage);
 }
 
 } // namespace gpssc::rt

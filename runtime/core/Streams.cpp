@@ -1,29 +1,10 @@
-// The two generators.
+// The modern generator.
 #include "gpssc/runtime/core/Streams.h"
 
 #include <Random123/threefry.h>
 #include <bit>
 
 namespace gpssc::rt {
-
-uint64_t LegacyStream::below(uint64_t n) {
-  constexpr uint64_t Multiplier = 397204094;
-  const unsigned bits = std::bit_width(n - 1);
-  const unsigned consumed = (bits + 7) / 8 * 8;
-  for (;;) {
-    while (unreadBits < consumed) {
-      state = state * Multiplier % Modulus;
-      exhausted |= state == start;
-      unread |= (state & 0xFFFFFF) << unreadBits;
-      unreadBits += 24;
-    }
-    const uint64_t value = unread & ((uint64_t{1} << bits) - 1);
-    unread >>= consumed;
-    unreadBits -= consumed;
-    if (value < n)
-      return value;
-  }
-}
 
 namespace {
 

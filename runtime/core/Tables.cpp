@@ -16,6 +16,8 @@ void tabulate(Run run, At at, Table &table, double value, int64_t weight) {
   ++table.entries;
   table.weight += weight;
   table.sum += value * static_cast<double>(weight);
+  if (index == std::ssize(table.classes) - 1)
+    table.overflowSum += value * static_cast<double>(weight);
   table.squares += value * value * static_cast<double>(weight);
   if (!__builtin_isfinite(table.squares))
     fail(run.sim, at, FaultKind::Overflow);
@@ -25,7 +27,7 @@ void tabulate(Run run, At at, Table &table, double value, int64_t weight) {
 void emptyTable(Table &table) {
   std::ranges::fill(table.classes, 0);
   table.entries = table.weight = 0;
-  table.sum = table.squares = 0;
+  table.sum = table.squares = table.overflowSum = 0;
 }
 
 COLD_OPERATION(void, DefineTable, Table &table, Deferred argument, double firstLimit, double width,

@@ -55,12 +55,14 @@ void dropExtras(Simulation &sim, Transaction &x) {
 
 void settleAffairs(Run run, At at) {
   Transaction &x = *at.x;
-  if (x.facilitiesOwned) {
+  if (x.facilitiesOwned && !run[Fact::Rescans]) {
     run.sim.forEach<Facility>([&](const Facility &facility) {
       if (facility.owner == &x)
         fail(run.sim, at, FaultKind::OwnerDestroyed, facility);
     });
   }
+  if (!x.hasExtras())
+    return;
   if (x.flags & Transaction::Interrupted)
     leaveInterruptChains(run, x);
   while (!x.extras->memberships.empty())
@@ -84,7 +86,7 @@ void reprioritise(Run run, Transaction &x, int32_t priority) {
     chain->remove(x);
   x.priority = priority;
   if (chain)
-    chain->addBehindPeers(run.sim.arena, run.facts, x);
+    chain->addInTurn(run.sim.arena, run.facts, x);
 }
 
 void displace(Run run, Transaction &x, uint32_t block) {
@@ -95,7 +97,11 @@ void displace(Run run, Transaction &x, uint32_t block) {
     x.extras->executed = 0;
   }
   x.nextBlock = block;
+  if (x.flags & Transaction::Nominated)
+    withdrawNominee(run, x);
+  x.flags &= ~Transaction::QueuedAtSeize;
   switch (x.place) {
+  case Place::Free:
   case Place::Current: return;
   case Place::Future: unschedule(run.sim, x); break;
   case Place::Delayed: x.chain->remove(x); break;
@@ -108,6 +114,8 @@ void displace(Run run, Transaction &x, uint32_t block) {
   }
   if (x.place == Place::Active)
     x.place = Place::Redirected;
+  else if (x.place == Place::Delayed || x.place == Place::Retrying)
+    readyAgain(run, x);
   else
     makeReady(run, x);
 }
@@ -118,7 +126,10 @@ INLINE_OPERATION(bool, FollowRedirection) {
   if (x.place != Place::Redirected)
     return true;
   x.place = Place::Current;
-  run.sim.currentEvents.addAheadOfPeers(run.sim.arena, x);
+  if (run[Fact::Rescans])
+    readyAgain(run, x);
+  else
+    run.sim.currentEvents.addAheadOfPeers(run.sim.arena, x);
   return false;
 }
 
@@ -165,7 +176,18 @@ INLINE_OPERATION(void, Arrive) {
 INLINE_OPERATION(double, Spread, DrawSite site, double mean, double halfWidth) {
   if (!__builtin_isfinite(__builtin_fabs(mean) + 2 * __builtin_fabs(halfWidth)))
     fail(run.sim, at, FaultKind::Overflow);
-  return mean - halfWidth + 2 * halfWidth * Draws(run.sim, at, site, BlockStream).fraction();
+  if (run[Fact::Rescans] && halfWidth > mean)
+    fail(run.sim, at, FaultKind::SpreadTooWide, mean, halfWidth);
+  // World draws even for a spread of 0.
+  if (run[Fact::Rescans] && halfWidth == 0)
+    return mean;
+  Draws draws(run.sim, at, site, BlockStream);
+  if (!run[Fact::WholeClock])
+    return mean - halfWidth + 2 * halfWidth * draws.fraction();
+  constexpr double WidestWholeSpread = 0x1p30;
+  if (halfWidth < 0 || halfWidth > WidestWholeSpread)
+    fail(run.sim, at, halfWidth < 0 ? FaultKind::NegativeDelay : FaultKind::Overflow, halfWidth);
+  return mean - halfWidth + static_cast<double>(draws.below(2 * truncate(halfWidth) + 1));
 }
 
 /// ADVANCE refuses a preempted transaction until its preemptions clear.
@@ -182,7 +204,14 @@ INLINE_OPERATION(bool, AdmitDelay, uint32_t block, double delay) {
 INLINE_OPERATION(bool, Advance, uint32_t resume, double delay) {
   if (delay > 0) [[likely]] {
     at.x->nextBlock = resume;
-    schedule(run, at, *at.x, delay);
+    // Under the rescan policy ADVANCE admits a preempted transaction, whose time then waits.
+    if (run[Fact::Rescans] && !run[Fact::NoInterrupts] &&
+        (at.x->flags & Transaction::Interrupted)) {
+      at.x->extras->residual = delay;
+      at.x->place = Place::Held;
+    } else {
+      schedule(run, at, *at.x, delay);
+    }
     return false;
   }
   if (delay < 0)
@@ -201,6 +230,7 @@ INLINE_OPERATION(void, Terminate, int64_t count) {
 
 INLINE_OPERATION(void, SetPriority, int64_t priority) {
   at.x->priority = checkedPriority(run, at, priority);
+  giveTurn(run, *at.x);
 }
 
 INLINE_OPERATION(void, Mark) { at.x->mark = run.sim.clock; }

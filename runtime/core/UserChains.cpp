@@ -48,6 +48,7 @@ COLD_OPERATION(void, Link, UserChain &chain, LinkOrder order, Deferred key) {
   }
   x.place = Place::Linked;
   x.holder = &chain;
+  chain.linkIndicator |= run[Fact::Rescans];
   ++chain.entries;
   chain.add(1, run.sim.clock);
   chain.most = std::max(chain.most, chain.content);
@@ -55,7 +56,8 @@ COLD_OPERATION(void, Link, UserChain &chain, LinkOrder order, Deferred key) {
 }
 
 /// `limit` is negative for ALL. `test` is evaluated for each member, and `reference` for the active
-/// transaction. Returns whether as many were taken as were asked for.
+/// transaction. Returns whether as many were taken as were asked for or, under the rescan policy,
+/// any.
 COLD_OPERATION(bool, Unlink, UserChain &chain, Deferred target, int64_t limit, bool fromBack,
                Relation relation, Deferred test, Deferred reference) {
   if (chain.content == 0) {
@@ -82,7 +84,7 @@ COLD_OPERATION(bool, Unlink, UserChain &chain, Deferred target, int64_t limit, b
     makeReady(run, member);
     ++taken;
   }
-  return taken >= std::max<int64_t>(limit, 1);
+  return taken >= (run[Fact::Rescans] ? 1 : std::max<int64_t>(limit, 1));
 }
 
 } // namespace gpssc::rt

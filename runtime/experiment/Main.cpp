@@ -31,7 +31,17 @@ public:
     if (prints)
       report(sim);
   }
-  void report(Simulation &sim) override { writeReport(sim, writer); }
+  void report(Simulation &sim) override { print(sim, /*interrupted=*/false); }
+  void print(Simulation &sim, bool interrupted) {
+    if (printsListing(sim))
+      fmt::print("{}{}", interrupted ? "INTERRUPTED: the run had not ended\n\n" : "",
+                 formatListing(sim));
+    else
+      writeReport(sim, writer, interrupted);
+  }
+  bool printsListing(const Simulation &sim) const {
+    return sim.model.info.policies().printsListing && plan.options.format == Format::Text;
+  }
   void journal(std::string_view line) override { writer.journal(line); }
   std::optional<std::string> readFile(const std::string &path) override {
     return readDataFile(resolvePath(plan.options.directory, path));
@@ -55,13 +65,19 @@ ExitStatus runOnce(const Model &model, const Plan &plan) {
   sim->restart(plan.options.replay.value_or(1));
   ExitStatus status = Success;
   try {
+    if (host.printsListing(*sim))
+      fmt::print("gpssc simulation of {}\n\n", modelTitle(model.info));
     plan.run(*sim);
+    if (host.printsListing(*sim))
+      fmt::print("{}", formatListingEnd(*sim));
   } catch (const Fault &fault) {
+    if (host.printsListing(*sim) && sim->running && !fault.isLimit())
+      fmt::print("{}", formatListingAtFault(*sim, fault));
     static_cast<void>(std::fflush(stdout));
     fmt::print(stderr, "{}", describe(model, fault));
     status = ModelFault;
   } catch (const Interrupted &) {
-    writeReport(*sim, *writer, /*interrupted=*/true);
+    host.print(*sim, /*interrupted=*/true);
     status = Interruption;
   }
   writer->finish();

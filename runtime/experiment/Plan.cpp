@@ -2,6 +2,7 @@
 
 #include "gpssc/runtime/common/Excerpt.h"
 #include "gpssc/runtime/experiment/Tally.h"
+#include "gpssc/runtime/library/Procedures.h"
 
 #include <cmath>
 #include <fmt/format.h>
@@ -43,7 +44,8 @@ size_t findSetting(const ModelInfo &model, std::string_view typed) {
     const SettingInfo &setting = model.settings[i];
     const bool isBare = setting.kind <= SettingInfo::Capacity;
     all.push_back(isBare ? setting.target : qualifiedName(setting));
-    if (name == qualifiedName(setting) || (name == setting.target && !isDigit(name[0]))) {
+    if (name == qualifiedName(setting) || (name == setting.target && !isDigit(name[0])) ||
+        '&' + name == setting.target) {
       meanings.push_back(qualifiedName(setting));
       found = i;
     }
@@ -117,13 +119,16 @@ Measure parseMeasure(const Model &model, const std::string &text) {
   const Sna sna = parseSna(model, text);
   const ModelInfo &about = model.info;
   const Mention &subject = sna.subject;
+  if (sna.isAmpervariable())
+    return {text, sna};
   if (subject.kind == EntityKind::Location) {
     const int64_t block = subject.name == NameId::None ? subject.number : about[subject.name].block;
     if (!info(sna.attribute).isAtomic && (block < 1 || block > about.blockCount()))
       throw CommandError("the model has no such block");
   } else if (!std::ranges::count(about.mentions, subject)) {
-    const bool mayBeComputed = std::ranges::count(about.computedKinds, subject.kind) &&
-                               (subject.name != NameId::None || subject.number > 0);
+    const bool mayBeComputed =
+        std::ranges::count(about.computedKinds, subject.kind) &&
+        (subject.number > 0 || (subject.name != NameId::None && !about.policies().numbersByClass));
     if (!mayBeComputed)
       throw CommandError(fmt::format("the model has no such {}", info(subject.kind).noun));
   }
@@ -199,8 +204,12 @@ Plan::Plan(const Model &model, Options typed) : options(std::move(typed)) {
   if (needsModern && options.generator == Generator::Legacy)
     refuse("--rng legacy is for plain runs only: its streams are too short to replicate; use RMULT "
            "to seed it");
+  const bool hasOwn = model.info.policies().generator != Policies::OwnGenerator::None;
+  if (!hasOwn && options.generator == Generator::Legacy)
+    refuse("--rng legacy: the generator of IBM's GPSS is not known, so this dialect has only the "
+           "modern one");
   runOptions.generator =
-      options.generator.value_or(needsModern ? Generator::Modern : Generator::Legacy);
+      options.generator.value_or(needsModern || !hasOwn ? Generator::Modern : Generator::Legacy);
   runOptions.seed = options.seed.value_or(runOptions.seed);
   runOptions.tracesAll = options.trace;
   runOptions.maxStall = options.maxStall;
@@ -270,6 +279,9 @@ std::string Plan::replayOptions(uint64_t point, uint64_t replication) const {
 }
 
 void Plan::run(Simulation &sim) const {
+  // What the model has printed is kept even if the run then fails.
+  const std::unique_ptr<Simulation, void (*)(Simulation *)> closing(
+      &sim, [](Simulation *ended) { closeTextFiles(*ended); });
   try {
     sim.runCommands();
     for (const Command &command : commands)

@@ -13,9 +13,12 @@ using enum Attribute;
 constexpr std::array MainStatistics{FC, FR, FT, QC, QA, QT, QM, SC, SA, SR, TB, TD, CA, CT, X};
 
 Measure measureOf(const ModelInfo &model, const Mention &subject, Attribute attribute) {
-  const std::string_view prefix = info(attribute).spelling;
-  return {subject.name == NameId::None ? fmt::format("{}{}", prefix, subject.number)
-                                       : fmt::format("{}${}", prefix, model[subject.name].spelling),
+  std::string prefix(info(attribute).spelling);
+  if (model.foldsCellType(subject.kind) && cellTypeOf(subject.number) != CellType::Fullword)
+    prefix += CellTypeLetters[subject.number % CellTypeCount];
+  return {subject.name == NameId::None
+              ? fmt::format("{}{}", prefix, model.writtenNumber(subject.kind, subject.number))
+              : fmt::format("{}${}", prefix, model[subject.name].spelling),
           {attribute, subject}};
 }
 
@@ -55,7 +58,8 @@ void Tally::discover(Simulation &sim) {
       continue;
     for (Entity *e = sim.directories[static_cast<size_t>(kind)].all; e; e = e->nextOfKind) {
       const NameId name = displayName(sim, *e);
-      const Mention subject{kind, name, name == NameId::None ? e->number : 0};
+      const Mention subject{
+          kind, name, name == NameId::None || model.info.policies().numbersByClass ? e->number : 0};
       if (std::ranges::binary_search(model.info.mentions, subject))
         continue;
       for (const Attribute attribute : MainStatistics)

@@ -249,14 +249,15 @@ Entity *findSubject(Simulation &sim, const Mention &subject) {
     Entity &entity = sim.fixedEntity(subject.slot);
     return entity.number ? &entity : nullptr;
   }
-  const int64_t number =
-      subject.name == NameId::None ? subject.number : presentNumber(sim, subject.name);
+  const int64_t number = subject.number ? subject.number : presentNumber(sim, subject.name);
   return number ? existingEntity(sim, subject.kind, number) : nullptr;
 }
 
 std::optional<Value> observe(Simulation &sim, const Sna &sna, Entity *subject) {
   const Run run(sim);
   const AttributeInfo &about = info(sna.attribute);
+  if (sna.isAmpervariable())
+    return gpssc_NameValue(run, {}, sna.subject.name);
   if (about.isAtomic)
     return Value{gpssc_ReadAtomic(run, {}, sna.attribute)};
   if (about.kind == EntityKind::Location) {

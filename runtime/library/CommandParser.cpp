@@ -21,13 +21,15 @@ public:
   Command command() {
     Command result;
     std::string word = takeWord();
-    std::optional<Verb> verb = findSpelling<Verb>(Verbs, word);
-    if (!verb && (verb = findSpelling<Verb>(Verbs, takeWord())))
+    std::optional<Verb> verb = findWorldVerb(word);
+    if (!verb && (verb = findWorldVerb(takeWord())))
       result.label = name(word);
     if (!verb)
       throw CommandError("this is not a GPSS command");
     const VerbInfo &about = info(result.verb = *verb);
-    if (!std::ranges::count(RunTimeVerbs, *verb))
+    // Where the compiler numbers names, only it can define and set things.
+    if (!std::ranges::count(RunTimeVerbs, *verb) ||
+        (model.info.policies().numbersByClass && needsPlainBody(result)))
       throw CommandError(
           fmt::format("{} cannot be given at run time; put it in the model", about.spelling));
     if (about.label == Presence::Required && result.label == NameId::None)
@@ -54,6 +56,11 @@ public:
   }
 
   Sna wholeSna() {
+    if (accept('&')) {
+      const Sna variable{Attribute::X, {EntityKind::Location, name('&' + takeWord())}};
+      expectEnd();
+      return variable;
+    }
     const std::string word = takeWord();
     const std::optional<Sna> result = sna(word);
     if (!result)
@@ -129,13 +136,41 @@ private:
     }
   }
 
+  /// Takes a name or a number, and finds what the model knows of that entity.
+  void subject(Mention &subject, std::string_view specifier, std::optional<CellType> type) const {
+    const ModelInfo &about = model.info;
+    if (!specifier.empty() && isDigit(specifier[0]))
+      subject.number = truncate(numericPrefix(specifier));
+    else
+      subject.name = name(specifier);
+    const bool isTyped = about.foldsCellType(subject.kind);
+    const Mention *best = nullptr;
+    for (const Mention &mention : about.mentions) {
+      const bool matches = subject.number
+                               ? about.writtenNumber(mention.kind, mention.number) == subject.number
+                               : subject.name != NameId::None && mention.name == subject.name;
+      // With no type given, a fullword comes before any other.
+      const CellType found = cellTypeOf(mention.number);
+      if (mention.kind == subject.kind && matches &&
+          (!isTyped || (type ? found == type : !best || found == CellType::Fullword)))
+        best = &mention;
+    }
+    if (best)
+      subject = *best;
+    else if (isTyped)
+      subject.number = withCellType(subject.number, type.value_or(CellType::Fullword));
+  }
+
   std::optional<Sna> sna(std::string_view word) {
-    const std::optional<AttributeWord> split = splitAttribute(word);
-    if (!split)
+    const bool hasTypes = model.info.policies().numbersByClass;
+    const std::optional<TypedAttributeWord> split = splitTypedAttribute(word);
+    if (!split || (split->type && !hasTypes && !word.starts_with("MB")))
       return std::nullopt;
-    const AttributeInfo &about = info(split->attribute);
-    Sna result{split->attribute, {about.kind}};
-    if (!about.isAtomic && split->digits.empty() && peek() != '$')
+    Sna result{split->type && !hasTypes ? Attribute::MB : split->attribute};
+    const AttributeInfo &about = info(result.attribute);
+    result.subject.kind = about.kind;
+    const bool isBracketed = hasTypes && peek() == '(' && result.attribute != Attribute::MX;
+    if (!about.isAtomic && split->digits.empty() && peek() != '$' && !isBracketed)
       throw CommandError(fmt::format("{0} needs an entity, as in {0}1 or {0}$Name; in a shell, "
                                      "put it in single quotes so that the $ survives",
                                      word));
@@ -144,15 +179,13 @@ private:
     if (about.isAtomic)
       return result;
     if (split->digits.empty()) {
-      expect('$');
-      result.subject.name = name(takeWord());
+      take(1);
+      subject(result.subject, takeWord(), split->type);
+      if (isBracketed)
+        expect(')');
     } else {
-      result.subject.number = truncate(numericPrefix(split->digits));
+      subject(result.subject, split->digits, split->type);
     }
-    for (const Mention &mention : model.info.mentions)
-      if (mention.kind == about.kind && mention.name == result.subject.name &&
-          mention.number == result.subject.number)
-        result.subject = mention;
     if (result.attribute == Attribute::MX) {
       expect('(');
       result.row = truncate(number());

@@ -38,7 +38,14 @@ public:
 private:
   template <class T, class Visit> void forEach(Visit visit) {
     for (Entity *entity : sortedEntities(sim, KindOf<T>))
-      visit(static_cast<T &>(*entity), Field(label(sim, *entity)), count(entity->retry.size));
+      visit(static_cast<T &>(*entity), Field(nameOf(*entity)), count(entity->retry.size));
+  }
+  /// A numbered cell needs its type, as in H1 for XH1.
+  std::string nameOf(const Entity &entity) const {
+    const std::string name = label(sim, entity);
+    const bool needsType = model.foldsCellType(entity.kind) && isDigit(name[0]) &&
+                           cellTypeOf(entity.number) != CellType::Fullword;
+    return needsType ? CellTypeLetters[entity.number % CellTypeCount] + name : name;
   }
   Field read(Attribute attribute, Entity &entity) {
     return readAttribute(Run(sim), {}, attribute, entity);
@@ -67,6 +74,8 @@ private:
     for (const size_t i : order) {
       const auto [value, number] = sim.names[i];
       const Value numbered = number ? Value{static_cast<double>(number)} : Value::unspecified();
+      if (value.isAbsent() && model.policies().numbersByClass)
+        continue;
       writer.row(section, {model.names[i].spelling, value.isAbsent() ? numbered : value});
     }
   }
@@ -245,7 +254,7 @@ private:
       const NameId name =
           entity->number < FirstNameNumber ? NameId::None : displayName(sim, *entity);
       if (name == NameId::None)
-        parameters.emplace_back(cell, entity->number);
+        parameters.emplace_back(cell, model.writtenNumber(entity->kind, entity->number));
       else
         named.emplace_back(cell, model[name].spelling);
     }

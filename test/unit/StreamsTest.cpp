@@ -14,12 +14,12 @@ namespace gpssc::rt {
 namespace {
 
 void expectDraws(uint64_t seed, uint64_t n, std::initializer_list<uint64_t> expected) {
-  LegacyStream stream(seed);
+  WorldStream stream(seed);
   for (const uint64_t value : expected)
     EXPECT_EQ(stream.below(n), value) << "seed " << seed << ", below " << n;
 }
 
-TEST(LegacyStream, YieldsThreeBytesOfEachState) {
+TEST(WorldStream, YieldsThreeBytesOfEachState) {
   expectDraws(
       1, 1 << 24,
       {397204094 & 0xFFFFFF, 2083249653 & 0xFFFFFF, 858616159 & 0xFFFFFF, 557054349 & 0xFFFFFF});
@@ -27,7 +27,7 @@ TEST(LegacyStream, YieldsThreeBytesOfEachState) {
   expectDraws(1, uint64_t{1} << 32, {0xF5ACDA7E, 0x715F2BDD, 0x33F98D2D});
 }
 
-TEST(LegacyStream, GivesWorldsDraws) {
+TEST(WorldStream, GivesWorldsDraws) {
   expectDraws(1, 1000000, {842366, 777717, 880991, 260493, 463553, 83898, 22383, 948592});
   expectDraws(2, 1000000, {636156, 506859, 713406, 520986});
   expectDraws(1, 1000, {638, 428, 989, 351, 301, 705, 759, 327});
@@ -35,16 +35,16 @@ TEST(LegacyStream, GivesWorldsDraws) {
   expectDraws(1, 2, {0, 0, 0, 1, 1, 1, 1, 1});
 }
 
-TEST(LegacyStream, AChoiceOfOneReadsNothingAndLeftoverBytesWait) {
-  LegacyStream stream(1);
+TEST(WorldStream, AChoiceOfOneReadsNothingAndLeftoverBytesWait) {
+  WorldStream stream(1);
   EXPECT_EQ(stream.below(1), 0U);
   EXPECT_EQ(stream.below(256), 0x7EU);
   EXPECT_EQ(stream.below(1), 0U);
   EXPECT_EQ(stream.below(1 << 24), 0xF5ACDAU);
 }
 
-TEST(LegacyStream, FirstReachesZeroWhereWorldDoes) {
-  LegacyStream stream(1);
+TEST(WorldStream, FirstReachesZeroWhereWorldDoes) {
+  WorldStream stream(1);
   int draws = 1;
   while (stream.fraction() != 0 && draws < 5'000'000)
     ++draws;

@@ -62,7 +62,7 @@ enum class Verb : uint8_t {
 };
 
 enum class Presence : uint8_t { None, Optional, Required };
-constexpr int BareExpression = -1;
+constexpr int BareExpression = -1, List = 1000;
 
 struct VerbInfo {
   std::string_view spelling;
@@ -81,6 +81,10 @@ inline constexpr VerbInfo Verbs[] = {
 #include "gpssc/language/Statements.def"
 };
 constexpr const VerbInfo &info(Verb verb) { return Verbs[static_cast<size_t>(verb)]; }
+
+inline std::optional<Verb> findWorldVerb(std::string_view word) {
+  return findSpelling<Verb>(std::span(Verbs).first(static_cast<size_t>(Verb::Blet)), word);
+}
 
 enum class EntityKind : uint8_t {
 #define ENTITY(Id, ...) Id,

@@ -1,7 +1,8 @@
 // The gpssc command.
 #pragma once
 
-#include <cstdint>
+#include "gpssc/language/Dialect.h"
+
 #include <optional>
 #include <string>
 #include <variant>
@@ -19,6 +20,7 @@ struct Invocation {
   Action action = Build;
   std::string model, output;
   std::optional<Stage> emit;
+  std::optional<Dialect> dialect;
   bool optimises = true;
   std::string cpu = "native";
   /// For the compiled model, under `gpssc run`.

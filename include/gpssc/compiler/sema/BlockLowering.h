@@ -50,7 +50,14 @@ private:
   /// Takes that operand's exit unless the condition holds.
   void divertUnless(Operand condition, char exit);
 
+  Operand time(char letter);
   Operand interval();
+  /// Comes to rest on the retry chains of what `holds` reads, unless it is true.
+  void waitUntil(llvm::function_ref<Operand()> holds);
+  /// Under the rescan policy, a GENERATE makes its next transaction only as this one leaves it, so
+  /// a block that follows one and can refuse must do that itself.
+  bool holdsBackArrivals() const;
+  void leaveGenerate();
   /// Operand B of a block that updates a stored value, combined with `old` if A has a sign.
   Operand updated(llvm::function_ref<Operand()> old, Operand value);
   Operand storedValue(char letter);

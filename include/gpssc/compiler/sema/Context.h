@@ -1,6 +1,7 @@
 // What the parts of sema share: the model's names, and the code that is being written.
 #pragma once
 
+#include "gpssc/compiler/sema/Numbering.h"
 #include "gpssc/compiler/sema/Sema.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -35,20 +36,27 @@ struct Frame {
   std::vector<ir::Type> types;
   /// Whether there can be an active transaction.
   bool hasTransaction = true;
+  /// In a VARIABLE of a dialect with integers, each operand and quotient is truncated; in an
+  /// FVARIABLE none is. Elsewhere the operands' types decide.
+  enum Arithmetic : uint8_t { ByType, Whole, Real } arithmetic = ByType;
   std::map<std::string, uint32_t> locals;
   std::set<std::string> temporaryMatrices;
 };
 
 class Context {
 public:
-  Context(const ast::Model &model, Diagnostics &diagnostics);
+  Context(const ast::Model &model, Numbering &numbering, Diagnostics &diagnostics);
 
   Symbol &symbol(const std::string &name);
   /// "; did you mean X?" among the names that `fits` accepts, or nothing.
   std::string suggest(std::string_view name, llvm::function_ref<bool(const Symbol &)> fits);
   /// Whether the name is one of the present procedure's, and so hides a global one.
   bool isLocal(const std::string &name) const { return frame.locals.contains(name); }
-  DrawSite drawSite(SourceLocation where);
+  /// `node` is the statement or expression that draws.
+  DrawSite drawSite(const void *node);
+  bool hasWholeClock() const { return module.info.facts[Fact::WholeClock]; }
+  /// The type of the parameter, savevalue or matrix that `specifier` numbers.
+  CellType cellType(EntityKind kind, const Expression &specifier) const;
   size_t text(std::string literal) {
     module.info.texts.push_back(std::move(literal));
     return module.info.texts.size() - 1;
@@ -58,6 +66,8 @@ public:
   Operand emit(Op op, llvm::ArrayRef<Operand> operands = {});
   ir::Label newLabel();
   void startAt(ir::Label label) { frame.current = label; }
+  /// Like startAt, but the code so far runs on into it.
+  void continueAt(ir::Label label);
   bool hasEnded() const;
   /// Code that is written after this continues from whichever arms have not ended.
   void branch(Operand condition, llvm::function_ref<void()> ifTrue,
@@ -76,12 +86,18 @@ public:
   }
 
   const ast::Model &model;
+  const Policies &policies;
+  Numbering &numbering;
   Diagnostics &diagnostics;
   ir::Module module;
   Frame frame;
   /// Of the instructions that are being emitted.
   SourceLocation location;
 
+  /// The commands, by label.
+  std::multimap<std::string, const ast::Statement *> definitions;
+  /// With the verb that declares each.
+  std::map<std::string, Verb> ampervariables;
   std::set<Mention> mentions;
   std::set<EntityKind> computedKinds;
   /// The kinds that are defined under a name whose number the model chooses.
@@ -95,13 +111,20 @@ public:
   /// compared, and stands for nothing else, is probably a mistake.
   std::vector<const Expression *> comparedNames;
   std::set<NameId> storedNames;
+  /// Expressions that sema has made, kept for as long as the lists above may point at them.
+  std::deque<Expression> synthesised;
 
 private:
+  void choosePolicies();
+  void declareAmpervariables(const ast::Statement &declaration);
+  void declareNumber(const ast::Statement &equ);
   void declareStatements();
   void declareEffects(const ast::PlusStatement &statement, std::set<std::string> &locals);
 
   std::unordered_map<std::string, Symbol> symbols;
-  std::map<SourceLocation, DrawSite> drawSites;
+  std::map<const void *, DrawSite> drawSites;
+  /// Classic GPSS with a real clock does not truncate what it stores either.
+  bool storesReals = false;
   std::map<std::pair<SettingInfo::Kind, std::string>, int64_t> settings;
   size_t suggestionsLeft = 200;
 };

@@ -22,13 +22,27 @@ std::pair<Operand, Operand> lowerElement(Context &context, const Expression &ele
 Operand lowerMatrixOffset(Context &context, Operand matrix, std::span<const Expression> indices,
                           bool needsAllIndices);
 
+// Types.cpp
+
+bool isAverage(Attribute attribute);
+/// Whether the expression is of an integer type.
+bool isWhole(const Context &context, const Expression &expression);
+bool writesFractionalTime(const Context &context);
+Operand truncated(Context &context, Operand number);
+/// What a parameter, savevalue or matrix of that type keeps of a value.
+Operand fitted(Context &context, EntityKind kind, const Expression &specifier, Operand value);
+void checkDeclared(Context &context, const Expression &ampervariable);
+
 // References.cpp
 
 /// The number of an entity, a stream or a block, which a name is given when first needed.
 Operand lowerIdentifier(Context &context, const Expression &specifier);
+/// The same for an entity of that kind, with its cell type folded in where the dialect has those.
+Operand lowerEntityNumber(Context &context, EntityKind kind, const Expression &specifier);
 Operand lowerEntity(Context &context, EntityKind kind, const Expression &specifier);
 /// For the command that defines the entity.
-Operand lowerDefinedEntity(Context &context, EntityKind kind, const ast::Word &label);
+Operand lowerDefinedEntity(Context &context, EntityKind kind, const ast::Word &label,
+                           std::optional<CellType> type = {});
 Operand lowerCell(Context &context, const Expression &parameter);
 /// An attribute of the entity that `specifier` stands for, as a Value.
 Operand lowerAttribute(Context &context, Attribute attribute, const Expression &specifier);
@@ -68,6 +82,10 @@ void lowerBlocks(Context &context);
 void lowerCommands(Context &context);
 void lowerMatrixDefinition(Context &context, Operand matrix, std::span<const Expression> sizes);
 void lowerProcedures(Context &context);
+inline bool isRandomArgument(const Expression &argument) {
+  return argument.isSna(Attribute::RN) || (argument.kind == Expression::Call &&
+                                           argument.text == "FRN" && argument.operands.size() == 1);
+}
 /// Checks a FUNCTION's points, adds them to the module, and returns their index.
 int64_t lowerFunctionTable(Context &context, const ast::Statement &function);
 

@@ -18,7 +18,7 @@ struct DecodedFile {
   /// left as it is, since only comments and strings can hold more than ASCII.
   std::string text;
   /// From the settings in a file that GPSS World saved.
-  bool sixPlaces = false, usesOtherStreams = false;
+  bool isSavedByWorld = false, sixPlaces = false, usesOtherStreams = false;
 };
 
 /// Takes plain text, RTF, or World's container around RTF.

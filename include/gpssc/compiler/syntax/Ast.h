@@ -1,7 +1,7 @@
 // The syntax tree. Names and keywords are in upper case.
 #pragma once
 
-#include "gpssc/language/Language.h"
+#include "gpssc/language/Dialect.h"
 
 #include <vector>
 
@@ -57,6 +57,8 @@ struct Expression {
   Operator op{};
   std::string text;
   std::vector<Expression> operands;
+  /// The type of the parameter, savevalue or matrix whose number this is, if one is written.
+  std::optional<CellType> cellType;
 
   explicit operator bool() const { return kind != Omitted; }
   bool isWord(std::string_view word) const { return kind == Name && text == word; }
@@ -89,6 +91,17 @@ struct Statement {
   /// It has been reported as malformed, and is kept only for its label and its place among the
   /// blocks.
   bool isBroken = false;
+
+  // The rest is for GPSS/H and classic GPSS.
+  /// Of a MATRIX.
+  std::optional<CellType> labelType;
+  /// The Q or L of SEIZE.
+  char mode = 0;
+  /// What follows the value in an EQU: classes, and how many numbers to keep in each.
+  std::vector<Expression> classes;
+  /// The FILE= and END= of PUTPIC and GETLIST, whose operands are their items.
+  Word file, exit;
+  std::vector<std::string> picture;
 
   const Expression &operator[](char letter) const { return operands[letter - 'A']; }
 };
@@ -125,8 +138,11 @@ struct Procedure {
 
 /// Each list is in the order of the source, with INCLUDE files in place.
 struct Model {
+  Dialect dialect = Dialect::World;
   std::vector<Statement> blocks, commands;
   std::vector<Procedure> procedures;
+  /// What a plain P means: the first type that a GENERATE declares.
+  std::optional<CellType> parameterType;
 };
 
 std::string print(const Model &model);

@@ -76,8 +76,19 @@ public:
   Position position;
   bool inPlus = false;
 
+  /// Present where expressions are written as in GPSS/H and classic GPSS.
+  struct Fields {
+    /// What * stands for.
+    uint32_t block = 0;
+    /// In a BVARIABLE, + is "or" and * is "and". In a list, / ends an item.
+    bool isBoolean = false, isList = false;
+  };
+  std::optional<Fields> fields;
+
 private:
   size_t blankLength() const;
+  /// The Latin letter that the character here looks like, or 0, and its length.
+  std::pair<char, size_t> lookAlike() const;
 
   std::string_view text;
   uint16_t file;
@@ -87,6 +98,20 @@ private:
 ast::Expression parseExpression(Scanner &scanner);
 /// A literal, a name, an SNA or a parenthesised expression, with no blanks before it.
 ast::Expression parseOperand(Scanner &scanner);
+
+/// Empty if the verb has none here.
+ast::Word parseOperatorWord(Scanner &scanner, Verb verb);
+/// The + or - after operand A, or 0.
+char parseSign(Scanner &scanner, Verb verb);
+/// Checks for the label and the operands that the verb needs, and adds the omitted ones.
+void completeOperands(Scanner &scanner, ast::Statement &statement);
+[[noreturn]] void failTooManyOperands(Scanner &scanner, SourceLocation where, const VerbInfo &verb,
+                                      std::string_view hint);
+std::string suggestVerb(const ast::Word &word);
+bool startsPoints(Scanner scanner);
+ast::Point parsePoint(Scanner &scanner);
+void checkPointCount(Scanner &scanner, const ast::Statement &function);
+
 /// Starts after the word PROCEDURE or EXPERIMENT.
 ast::Procedure parseProcedure(Scanner &scanner, bool isExperiment);
 

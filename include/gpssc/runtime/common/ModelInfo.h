@@ -1,7 +1,7 @@
 // Everything that an executable knows about its model besides the machine code.
 #pragma once
 
-#include "gpssc/language/Language.h"
+#include "gpssc/language/Dialect.h"
 
 #include <string>
 #include <vector>
@@ -53,7 +53,7 @@ struct SettingInfo {
 };
 inline constexpr Spelt SettingKinds[] = {{"EQU"}, {"S"}, {"X"}, {"LS"}};
 
-/// An entity that the model's text names or numbers.
+/// An entity that the model's text names or numbers. Where the compiler numbers names, it has both.
 struct Mention {
   EntityKind kind{};
   NameId name{};
@@ -81,6 +81,7 @@ struct ModelInfo {
   /// The routines that every model has: its commands, and the priming of its GENERATE blocks.
   static constexpr uint32_t CommandsRoutine = 0, PrimeRoutine = 1;
 
+  Dialect dialect = Dialect::World;
   std::vector<SourceText> files;
   /// Names and blocks count from 1, so element 0 of each is unused.
   std::vector<NameInfo> names{1};
@@ -102,6 +103,14 @@ struct ModelInfo {
   Facts facts;
 
   const NameInfo &operator[](NameId name) const { return names[static_cast<size_t>(name)]; }
+  const Policies &policies() const { return policiesOf(dialect); }
+  bool foldsCellType(EntityKind kind) const {
+    return facts[Fact::NumbersByClass] && hasCellTypes(kind);
+  }
+  /// An entity's number as the model writes it.
+  int64_t writtenNumber(EntityKind kind, int64_t number) const {
+    return foldsCellType(kind) ? number / CellTypeCount : number;
+  }
   uint32_t blockCount() const { return static_cast<uint32_t>(blocks.size() - 1); }
 };
 

@@ -27,6 +27,17 @@ public:
 
   void addAheadOfPeers(Arena &arena, Transaction &x);
 
+  /// Among its peers by turn where there are turns, and otherwise behind them.
+  void addInTurn(Arena &arena, Facts facts, Transaction &x) {
+    const bool isLast = !facts[Fact::Rescans] || !head ||
+                        ((facts[Fact::OnePriority] || tail->priority == x.priority) &&
+                         tail->turn(facts) < x.turn(facts));
+    if (isLast)
+      addBehindPeers(arena, facts, x);
+    else
+      insertInTurn(arena, facts, x);
+  }
+
   Transaction &takeFirst(Facts facts) {
     Transaction &x = *head;
     head = x.link;
@@ -47,6 +58,7 @@ private:
   };
 
   void insert(Arena &arena, Transaction &x, bool aheadOfPeers);
+  void insertInTurn(Arena &arena, Facts facts, Transaction &x);
   void dropFromIndex(Transaction *previous, Transaction &x);
 
   /// The tail means nothing while the chain is empty.

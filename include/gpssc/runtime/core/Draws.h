@@ -28,7 +28,7 @@ public:
     return hasBatch() ? scale(take(), n) : slowlyBelow(sim, at, site, stream, n);
   }
 
-  /// World's generator takes the probability in whole thousandths.
+  /// The original generators take the probability in whole thousandths.
   bool happens(double probability) {
     return hasBatch() ? take() < probability : slowlyHappens(sim, at, site, stream, probability);
   }

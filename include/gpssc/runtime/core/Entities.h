@@ -53,25 +53,37 @@ struct Facility : Entity, Occupancy {
   struct Contention {
     using allocator_type = std::pmr::polymorphic_allocator<>;
     explicit Contention(const allocator_type &arena)
-        : pending(arena), interrupted(arena), continuing(arena) {}
+        : pending(arena), interrupted(arena), continuing(arena), preemptors(arena) {}
 
     std::pmr::deque<Transaction *> pending;
     /// The latest victim is last.
     std::pmr::vector<Transaction *> interrupted;
     /// The numbers of those who may own it while it is unavailable.
     std::pmr::set<uint64_t> continuing;
+    /// Under the rescan policy, the owner and the victims that came by PREEMPT.
+    std::pmr::vector<const Transaction *> preemptors;
   };
 
   Transaction *owner = nullptr;
   Chain delay;
   Lazy<Contention> contention;
+  /// Where SEIZE x,Q counts its waiters.
+  struct Queue *line = nullptr;
   bool unavailable = false;
 
+  bool cameByPreempt(const Transaction *x) const {
+    return contention && std::ranges::count(contention->preemptors, x);
+  }
+  /// What FI reads, and what refuses a PREEMPT that is not by priority.
+  bool isInterrupted(Facts facts) const {
+    return facts[Fact::Rescans] ? cameByPreempt(owner) : isPreempted();
+  }
   bool isPreempted() const { return contention && !contention->interrupted.empty(); }
 };
 
 struct Storage : Entity, Occupancy {
-  int64_t capacity = 0, most = 0, least = 0;
+  /// Only the older dialects can use a storage that no command has given a capacity.
+  int64_t capacity = std::numeric_limits<int32_t>::max(), most = 0, least = 0;
   Chain delay;
   /// No waiter wants fewer units than this, so a search can stop when fewer are free.
   uint32_t smallestDemand = 0;
@@ -85,7 +97,7 @@ struct Table : Entity {
   double firstLimit = 0, width = 0;
   std::span<int64_t> classes;
   int64_t entries = 0, weight = 0;
-  double sum = 0, squares = 0;
+  double sum = 0, squares = 0, overflowSum = 0;
   struct Queue *queue = nullptr;
   Table *nextOfQueue = nullptr;
 };
@@ -122,6 +134,9 @@ struct Matrix : Entity {
   std::span<Value> elements;
   std::array<int64_t, MaxMatrixRank> sizes{};
   int64_t rank = 0;
+
+  /// An array of ampervariables, which no report shows and CLEAR spares.
+  bool isArray() const { return rank == 1; }
 };
 
 struct Function : Entity {

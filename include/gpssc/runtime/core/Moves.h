@@ -12,8 +12,33 @@ inline Transaction &active(Run run, At at) {
   return *at.x;
 }
 
+inline void giveTurn(Run run, Transaction &x) {
+  if (run[Fact::Rescans])
+    x.turn(run.facts) = ++run.sim.turnsGiven;
+}
+
+/// Readies one who, under the rescan policy, never left the current events chain and keeps its
+/// place there.
+inline void readyAgain(Run run, Transaction &x) {
+  x.place = Place::Current;
+  run.sim.currentEvents.addInTurn(run.sim.arena, run.facts, x);
+}
+
+/// See Rescan.cpp. The two that return say whether the nominee has entered its block.
+inline void nominate(Run run, Transaction &x, Entity &entity) {
+  x.flags |= Transaction::Nominated;
+  x.holder = &entity;
+  readyAgain(run, x);
+}
+bool retryFacility(Run run, Transaction &x);
+bool retryStorage(Run run, Transaction &x);
+void withdrawNominee(Run run, Transaction &x);
+/// Admits or nominates the waiters who now fit.
+void serveStorage(Run run, Storage &storage);
+
 /// Puts a transaction on the current events chain, behind its peers.
 inline void makeReady(Run run, Transaction &x) {
+  giveTurn(run, x);
   x.place = Place::Current;
   run.sim.currentEvents.addBehindPeers(run.sim.arena, run.facts, x);
 }
@@ -86,7 +111,7 @@ inline void delayOn(Run run, Chain &chain, Transaction &x, uint32_t block) {
   x.nextBlock = block;
   x.place = Place::Delayed;
   x.chain = &chain;
-  chain.addBehindPeers(run.sim.arena, run.facts, x);
+  chain.addInTurn(run.sim.arena, run.facts, x);
 }
 
 /// Brings the current counts up to date where the model does not keep them.
@@ -120,9 +145,17 @@ inline void destroyTransaction(Run run, At at) {
     settleAffairs(run, at);
   countIn(run, x.currentBlock, -1);
   x.place = Place::Free;
+  // GPSS/H lets it go, and it then owns the facility for good.
+  if (run[Fact::Rescans] && x.facilitiesOwned)
+    return;
   x.link = run.sim.freeTransactions;
   run.sim.freeTransactions = &x;
 }
+
+/// Notes the time under a key, such as a queue's ordinal. Taking gives a negative time if there is
+/// none.
+OUT_OF_LINE void stampInExtras(Simulation &sim, Transaction &x, uint32_t key);
+OUT_OF_LINE double takeStampFromExtras(Transaction &x, uint32_t key);
 
 Extras &extrasOf(Simulation &sim, Transaction &x);
 void dropExtras(Simulation &sim, Transaction &x);

@@ -12,6 +12,7 @@ namespace gpssc::rt {
 
 struct DataStreams;
 struct Integrator;
+struct TextFiles;
 
 /// Where a simulation's results go. The core itself does no input or output.
 class Host {
@@ -69,9 +70,12 @@ struct RunState {
   int64_t fuel = 0;
   int64_t terminationsLeft = 0;
   uint64_t transactionsNumbered = 0;
+  uint64_t turnsGiven = 0;
   Transaction *freeTransactions = nullptr;
   Chain currentEvents;
   RetryChain clockWatchers;
+  /// Under the rescan policy, those who wait on a condition that reads a name.
+  RetryChain nameWatchers;
   EventSlots eventSlots;
 
   /// While a condition that can refuse is evaluated, each entity that it reads is noted.
@@ -84,6 +88,8 @@ struct RunState {
   SourceLocation startLocation;
   double resetTime = 0;
   int64_t namesNumbered = 0;
+  /// The block entries that RESET and CLEAR have taken out of the counts.
+  int64_t earlierEntries = 0;
   Extras *freeExtras = nullptr;
   std::array<Directory, EntityKindCount> directories;
 
@@ -94,7 +100,8 @@ struct RunState {
   } lastProgress;
   Monitor monitor;
 
-  Lazy<std::pmr::map<uint32_t, LegacyStream>> legacyStreams;
+  Lazy<std::pmr::map<uint32_t, WorldStream>> worldStreams;
+  Lazy<std::pmr::map<uint32_t, HStream>> hStreams;
   /// The operands of RMULT, by stream, under the modern generator.
   Lazy<std::pmr::map<uint32_t, uint64_t>> streamSalts;
   /// The other substreams of sites whose stream number varies, by site and stream.
@@ -111,6 +118,7 @@ struct RunState {
   std::span<const Value> arguments;
   Integrator *integrator = nullptr;
   DataStreams *dataStreams = nullptr;
+  TextFiles *textFiles = nullptr;
 };
 
 /// The strings that a replication has made. See Strings.cpp for when they are freed.

@@ -1,5 +1,7 @@
-// The state of the two random generators. Drawing is in Draws.h.
+// The modern generator, and what each place that draws keeps. Drawing is in Draws.h.
 #pragma once
+
+#include "gpssc/runtime/core/OriginalStreams.h"
 
 #include <array>
 #include <cstdint>
@@ -9,26 +11,6 @@
 namespace gpssc::rt {
 
 enum class Generator : uint8_t { Legacy, Modern };
-
-/// GPSS World's generator: a Lehmer sequence whose steps each yield three bytes.
-class LegacyStream {
-public:
-  static constexpr uint64_t Modulus = 2147483647;
-
-  explicit LegacyStream(uint64_t seed) : state(seed % Modulus), start(state) {}
-
-  /// A whole number from 0 to n - 1, by masking and rejection. n is at most 2^32.
-  uint64_t below(uint64_t n);
-  /// One of the million fractions from 0 to 0.999999.
-  double fraction() { return static_cast<double>(below(1000000)) / 1e6; }
-  /// Whether the sequence has come round to its seed.
-  bool isExhausted() const { return exhausted; }
-
-private:
-  uint64_t state, start, unread = 0;
-  unsigned unreadBits = 0;
-  bool exhausted = false;
-};
 
 /// What identifies a sequence of the modern generator.
 struct SubstreamKey {
@@ -53,7 +35,7 @@ struct Substream {
     uint32_t stream = 0;
     uint32_t left = 0;
     uint64_t batches = 0;
-    LegacyStream *legacy = nullptr;
+    OriginalStream *legacy = nullptr;
     /// The second deviate of a Normal pair.
     std::optional<double> spareNormal;
   };

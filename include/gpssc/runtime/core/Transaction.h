@@ -65,10 +65,19 @@ enum class Place : uint8_t {
   Redirected,
 };
 
-/// One cache line, followed by Facts::cells parameters and then, in a model with families, the
-/// assembly set.
+/// One cache line, followed by Facts::cells parameters; then the assembly set, in a model with
+/// families; then the turn, under the rescan policy.
 struct Transaction {
-  enum Flag : uint8_t { WasRefused = 1, Traced = 2, OnRetryChains = 4, Interrupted = 8 };
+  enum Flag : uint8_t {
+    WasRefused = 1,
+    Traced = 2,
+    OnRetryChains = 4,
+    Interrupted = 8,
+    /// On the current events chain to try `holder` again.
+    Nominated = 16,
+    /// Waits at SEIZE x,Q.
+    QueuedAtSeize = 32,
+  };
   static constexpr uint32_t HasExtras = ~0U;
 
   Transaction *link;
@@ -107,8 +116,14 @@ struct Transaction {
       cells()[facts.cells].raw = static_cast<double>(family);
   }
 
+  /// When it last joined the current events chain, as a count.
+  uint64_t &turn(Facts facts) {
+    return *reinterpret_cast<uint64_t *>(cells() + facts.cells + !facts[Fact::NoFamilies]);
+  }
+
   static size_t recordSize(Facts facts) {
-    return sizeof(Transaction) + sizeof(Value) * (facts.cells + (facts[Fact::NoFamilies] ? 0 : 1));
+    return sizeof(Transaction) +
+           sizeof(Value) * (facts.cells + !facts[Fact::NoFamilies] + facts[Fact::Rescans]);
   }
 };
 static_assert(sizeof(Transaction) == 64);

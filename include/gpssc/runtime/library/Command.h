@@ -19,6 +19,11 @@ struct Sna {
   Mention subject;
   /// Of a matrix element.
   int64_t row = 0, column = 0;
+
+  /// Such an SNA is X, of a name that is no savevalue.
+  bool isAmpervariable() const {
+    return attribute == Attribute::X && subject.kind != EntityKind::Savevalue;
+  }
 };
 
 struct Command {

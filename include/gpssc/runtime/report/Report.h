@@ -1,7 +1,7 @@
 // The standard report. One walk of the simulation feeds every format.
 #pragma once
 
-#include "gpssc/runtime/core/Simulation.h"
+#include "gpssc/runtime/core/Fault.h"
 
 #include <cstdio>
 #include <variant>
@@ -57,6 +57,12 @@ public:
 std::unique_ptr<ReportWriter> createTextWriter(const ModelInfo &model, std::FILE *output);
 
 void writeReport(Simulation &sim, ReportWriter &writer, bool interrupted = false);
+
+/// The standard output of GPSS/H, and the lines that close it after the last run.
+std::string formatListing(Simulation &sim);
+std::string formatListingEnd(const Simulation &sim);
+/// Both, for a run that a fault has ended.
+std::string formatListingAtFault(Simulation &sim, const Fault &fault);
 
 /// With that many decimals, at least one. An exact half rounds away from zero, as in World.
 void appendFixed(std::string &text, double number, unsigned decimals);

@@ -1,0 +1,84 @@
+#include "gpssc/runtime/core/OriginalStreams.h"
+
+#include "gpssc/runtime/core/Math.h"
+
+#include <bit>
+#include <cstdlib>
+#include <numeric>
+#include <utility>
+
+namespace gpssc::rt {
+
+[[gnu::always_inline]] uint64_t WorldStream::below(uint64_t n) {
+  constexpr uint64_t Multiplier = 397204094;
+  const unsigned bits = std::bit_width(n - 1);
+  const unsigned consumed = (bits + 7) / 8 * 8;
+  for (;;) {
+    while (unreadBits < consumed) {
+      unread |= (step(Multiplier) & 0xFFFFFF) << unreadBits;
+      unreadBits += 24;
+    }
+    const uint64_t value = unread & ((uint64_t{1} << bits) - 1);
+    unread >>= consumed;
+    unreadBits -= consumed;
+    if (value < n)
+      return value;
+  }
+}
+
+double WorldStream::fraction() {
+  return static_cast<double>(static_cast<int64_t>(below(1000000))) / 1e6;
+}
+
+double WorldStream::exponential() {
+  for (;;)
+    if (const double u = fraction(); u > 0)
+      return -math::log(u);
+}
+
+bool WorldStream::happens(int64_t partsPerThousand) {
+  return partsPerThousand > 0 && std::cmp_less(below(1000), partsPerThousand);
+}
+
+namespace {
+
+constexpr uint64_t HMultiplier = 742938285, HOrigin = 266301881;
+
+uint64_t hStateAt(uint64_t position) {
+  uint64_t state = HOrigin;
+  for (uint64_t power = HMultiplier; position; position /= 2, power = power * power % LehmerModulus)
+    if (position % 2)
+      state = state * power % LehmerModulus;
+  return state;
+}
+
+} // namespace
+
+HStream::HStream(int64_t position)
+    : OriginalStream(hStateAt(std::abs(position))), isAntithetic(position < 0),
+      initialPosition(std::abs(position)) {}
+
+double HStream::fraction() {
+  const double u = static_cast<double>(static_cast<int64_t>(step(HMultiplier))) / LehmerModulus;
+  ++counts[static_cast<int>(u * 16)];
+  return isAntithetic ? 1 - u : u;
+}
+
+uint64_t HStream::below(uint64_t n) {
+  return static_cast<uint64_t>(fraction() * static_cast<double>(n));
+}
+
+double HStream::exponential() { return -math::log(1 - fraction()); }
+
+bool HStream::happens(int64_t partsPerThousand) {
+  return std::cmp_less(below(1000), partsPerThousand);
+}
+
+uint64_t HStream::samples() const { return std::reduce(counts.begin(), counts.end()); }
+
+void HStream::resetStatistics() {
+  initialPosition += samples();
+  counts = {};
+}
+
+} // namespace gpssc::rt
