@@ -13,8 +13,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from shapes import SHAPES, long_line
+
 HERE = Path(__file__).parent
-ROUNDS = 5
 
 
 @dataclass(frozen=True)
@@ -62,65 +63,111 @@ def wall_seconds(command: list) -> float:
     return time.perf_counter() - start
 
 
-def least_times(timer, commands: list[list]) -> list[float]:
+def least_times(timer, commands: list[list], rounds: int = 5) -> list[float]:
     """Takes turns, so that a drift in the machine's speed reaches all alike."""
-    rounds = [[timer(command) for command in commands] for _ in range(ROUNDS)]
-    return [min(times) for times in zip(*rounds)]
+    table = [[timer(command) for command in commands] for _ in range(rounds)]
+    return [min(times) for times in zip(*table)]
+
+
+def csv_rows(command: list) -> list[dict[str, str]]:
+    output = subprocess.check_output(command + ["--format", "csv"], text=True)
+    return list(csv.DictReader(io.StringIO(output)))
 
 
 def check_answer(benchmark: Benchmark, command: list) -> None:
-    options = ["--measure", benchmark.measure, "--format", "csv"]
-    output = subprocess.run(command + options, capture_output=True, text=True, check=True).stdout
-    mean = float(next(csv.DictReader(io.StringIO(output)))["mean"])
+    mean = float(csv_rows(command + ["--measure", benchmark.measure])[0]["mean"])
     if not math.isclose(mean, benchmark.truth, rel_tol=benchmark.tolerance):
         sys.exit(f"{benchmark.name}: {benchmark.measure} is {mean}, not {benchmark.truth:.4f}")
 
 
-def compare(benchmark: Benchmark, model: Path, yardstick: Path) -> None:
-    modern = [model, "--rng", "modern"]
-    commands = [[yardstick, benchmark.name, str(benchmark.size)], modern, [model]]
-    if benchmark.replicated:
-        modern += ["--threads", "1", "--replications", str(benchmark.size)]
-        commands.pop()
-    check_answer(benchmark, modern)
-    by_hand, *ours = (1e9 * t / benchmark.size for t in least_times(cpu_seconds, commands))
-    legacy = f"{ours[1]:10.1f}{benchmark.library * by_hand / ours[1]:8.1f}x" if ours[1:] else ""
-    print(
-        f"{benchmark.name:8}{benchmark.unit:12}{by_hand:10.1f}{ours[0]:10.1f}"
-        f"{ours[0] / by_hand:12.2f}{benchmark.library * by_hand / ours[0]:8.1f}x{legacy}",
-        flush=True,
-    )
+class Bench:
+    def __init__(self, build: Path):
+        self.gpssc, self.scratch = build / "bin/gpssc", build / "bench"
+        self.scratch.mkdir(exist_ok=True)
 
+    def compile(self, source: Path, dialect: str = "world") -> Path:
+        model = self.scratch / f"{source.stem}-{dialect}"
+        subprocess.run([self.gpssc, source, "--dialect", dialect, "-o", model], check=True)
+        return model
 
-def time_compiles(gpssc: Path, scratch: Path) -> None:
-    station = "QUEUE L{0}\nSEIZE S_{0}\nDEPART L{0}\nADVANCE (Exponential(2,0,1))\nRELEASE S_{0}\n"
-    print("\nBlocks    Compile, s")
-    for stations in (6, 600):
-        model = scratch / "line.gps"
-        body = "".join(station.format(i) for i in range(stations))
-        model.write_text(f"GENERATE 2,1\n{body}TERMINATE 1\nSTART 100\n")
-        [seconds] = least_times(wall_seconds, [[gpssc, model, "-o", scratch / "line"]])
-        print(f"{5 * stations + 2:6}{seconds:14.3f}", flush=True)
+    def write(self, name: str, text: str) -> Path:
+        source = self.scratch / f"{name}.gps"
+        source.write_text(text)
+        return source
+
+    def models(self, benchmarks: list[Benchmark]) -> None:
+        yardstick = self.scratch / "yardstick"
+        options = ["-O3", "-march=native", "-std=c++20"]
+        subprocess.run(["g++", *options, HERE / "yardstick.cpp", "-o", yardstick], check=True)
+        print("CPU ns for each unit, on one thread. A lead is over the fastest library.\n")
+        print("Model   Unit        Yardstick  Modern /yardstick   Lead  GPSS/H /World  Legacy   Lead")
+        for benchmark in benchmarks:
+            self.compare(benchmark, yardstick)
+
+    def compare(self, benchmark: Benchmark, yardstick: Path) -> None:
+        world = self.compile(HERE / f"{benchmark.name}.gps")
+        h = self.compile(HERE / "h" / f"{benchmark.name}.gps", "h")
+        modern = ["--rng", "modern"]
+        if benchmark.replicated:
+            modern += ["--threads", "1", "--replications", str(benchmark.size)]
+        commands = [[yardstick, benchmark.name, str(benchmark.size)], [world, *modern], [h, *modern]]
+        for command in commands[1:]:
+            check_answer(benchmark, command)
+        if not benchmark.replicated:
+            commands.append([world])
+        times = least_times(cpu_seconds, commands)
+        by_hand, ours, in_h, *legacy = (1e9 * seconds / benchmark.size for seconds in times)
+        library = benchmark.library * by_hand
+        print(
+            f"{benchmark.name:8}{benchmark.unit:12}{by_hand:9.1f}{ours:8.1f}{ours / by_hand:11.2f}"
+            f"{library / ours:6.1f}x{in_h:8.1f}{in_h / ours:7.2f}"
+            + "".join(f"{ns:8.1f}{library / ns:6.1f}x" for ns in legacy),
+            flush=True,
+        )
+
+    def shapes(self, names: list[str]) -> None:
+        print("\nShape       Size counts      Small  ns/entry    Large  ns/entry")
+        for name in names:
+            make, counted, sizes = SHAPES[name]
+            row = f"{name:12}{counted:14}"
+            for size in sizes:
+                command = [self.compile(self.write(name, make(size))), "--rng", "modern"]
+                entries = sum(
+                    int(figure["value"])
+                    for figure in csv_rows(command)
+                    if (figure["section"], figure["statistic"]) == ("blocks", "entries")
+                )
+                [seconds] = least_times(cpu_seconds, [command + ["--measure", "AC1"]], rounds=2)
+                row += f"{size:8}{1e9 * seconds / entries:10.1f} "
+            print(row, flush=True)
+
+    def tools(self) -> None:
+        print()
+        for blocks in (30, 3000):
+            source = self.write("line", long_line(blocks))
+            command = [self.gpssc, source, "-o", self.scratch / "line"]
+            [seconds] = least_times(wall_seconds, [command], rounds=3)
+            print(f"Compiling {blocks} blocks: {seconds:.2f} s", flush=True)
+        barber = self.compile(HERE / "barber.gps")
+        [seconds] = least_times(wall_seconds, [[barber]])
+        print(f"Starting, running and reporting one barber day: {1000 * seconds:.1f} ms")
+        sweep = [barber, "--replications", "2000000", "--threads"]
+        one, two = least_times(wall_seconds, [sweep + ["1"], sweep + ["2"]], rounds=3)
+        print(f"Barber replications on two threads: {one / two:.2f}x one")
 
 
 def main(build: Path, names: list[str]) -> None:
-    if unknown := set(names) - {b.name for b in BENCHMARKS}:
-        sys.exit(f"no such benchmark: {', '.join(sorted(unknown))}")
-    gpssc, scratch = build / "bin/gpssc", build / "bench"
-    scratch.mkdir(exist_ok=True)
-    yardstick = scratch / "yardstick"
-    options = ["-O3", "-march=native", "-std=c++20"]
-    subprocess.run(["g++", *options, HERE / "yardstick.cpp", "-o", yardstick], check=True)
-
-    print("CPU ns for each unit, on one thread. The lead is over the fastest library.\n")
-    print("Model   Unit         Yardstick    Modern  /yardstick     Lead    Legacy     Lead")
-    for benchmark in BENCHMARKS:
-        if benchmark.name in names or not names:
-            model = scratch / benchmark.name
-            subprocess.run([gpssc, HERE / f"{benchmark.name}.gps", "-o", model], check=True)
-            compare(benchmark, model, yardstick)
-    if not names:
-        time_compiles(gpssc, scratch)
+    known = [b.name for b in BENCHMARKS] + list(SHAPES) + ["tools"]
+    if unknown := set(names) - set(known):
+        sys.exit(f"no benchmark {', '.join(sorted(unknown))}; there are {', '.join(known)}")
+    names = names or known
+    bench = Bench(build)
+    if benchmarks := [b for b in BENCHMARKS if b.name in names]:
+        bench.models(benchmarks)
+    if shapes := [name for name in SHAPES if name in names]:
+        bench.shapes(shapes)
+    if "tools" in names:
+        bench.tools()
 
 
 if __name__ == "__main__":
