@@ -240,7 +240,9 @@ Operand BlockLowering::updated(llvm::function_ref<Operand()> old, Operand value)
 }
 
 Operand BlockLowering::storedValue(char letter) {
-  return (statement.sign ? lowerNumber : lowerValue)(context, operand(letter));
+  return (statement.sign || (context.hasWholeClock() && operand(letter).isSna(Attribute::FN))
+              ? lowerNumber
+              : lowerValue)(context, operand(letter));
 }
 
 void BlockLowering::lowerAssign() {

@@ -13,16 +13,11 @@ bool isEquation(const Expression &expression) {
   return expression.kind == Expression::Operation && expression.op == ast::Operator::Equal;
 }
 
-bool holdsText(const Context &context, const Expression &target) {
-  const auto declared = context.ampervariables.find(target.text);
-  return declared != context.ampervariables.end() && declared->second == Verb::Char;
-}
-
 void store(Context &context, const Expression &target, Operand value) {
   const Located located(context, target.location);
   if (target.text.starts_with('&')) {
     checkDeclared(context, target);
-    if (!holdsText(context, target))
+    if (!isText(context, target))
       value = toNumber(context, value);
     if (isWhole(context, target))
       value = truncated(context, value);
@@ -113,7 +108,7 @@ void readItems(Context &context, const Statement &statement, std::span<const Exp
     if (statement.exit)
       context.branch(context.emit(Op::HasItem, {filePath(context, statement)}), {}, atEnd);
     store(context, item,
-          context.emit(Op::GetItem, {filePath(context, statement), holdsText(context, item)}));
+          context.emit(Op::GetItem, {filePath(context, statement), isText(context, item)}));
   }
 }
 

@@ -122,6 +122,22 @@ void BlockLowering::lowerLogic() {
   emit(Op::SetSwitch, {logicSwitch, set});
 }
 
+/// A number for each key that cannot change while a transaction is linked: PR, or a parameter that
+/// is always the same one. Any other gets 0.
+static int64_t identifyKey(Context &context, const Expression &key) {
+  if (key.isSna(Attribute::PR))
+    return -1;
+  if (!key.isSna(Attribute::P))
+    return 0;
+  const Expression &which = key.operands[0];
+  const CellType type = context.cellType(Kind::Parameter, which);
+  if (which.kind == Expression::Number)
+    return withCellType(truncate(which.number), type);
+  if (which.kind == Expression::Name && !context.symbol(which.text).isAssigned)
+    return -withCellType(static_cast<int64_t>(context.symbol(which.text).id), type);
+  return 0;
+}
+
 void BlockLowering::lowerLink() {
   const Expression &key = operand('B');
   LinkOrder order = key.isSna(Attribute::P) ? LinkOrder::Ascending : LinkOrder::Descending;
@@ -132,9 +148,9 @@ void BlockLowering::lowerLink() {
   if (operand('C'))
     context.branch(emit(Op::BypassChain, {chain}),
                    [&] { proceed(destination('C', /*bound=*/true)); });
-  emit(Op::Link,
-       {chain, order,
-        order >= LinkOrder::Ascending ? deferWith(context, key, lowerNumber) : Deferred()});
+  emit(Op::Link, {chain, order,
+                  order >= LinkOrder::Ascending ? deferWith(context, key, lowerNumber) : Deferred(),
+                  identifyKey(context, key)});
   emit(Op::Rest);
 }
 

@@ -187,8 +187,12 @@ Operand toInteger(Context &context, Operand number) {
 }
 
 Operand lowerValue(Context &context, const Expression &expression) {
-  if (const Expression &inner = withoutParentheses(expression); isValueless(context, inner))
+  if (const Expression &inner = withoutParentheses(expression); isValueless(context, inner)) {
+    // Where the compiler numbers names, this one has no number to stand for.
+    if (context.policies.numbersByClass)
+      return lowerNumber(context, expression);
     context.storedNames.insert(context.symbol(inner.text).id);
+  }
   return lowerAny(context, expression);
 }
 
@@ -223,13 +227,23 @@ Operand lowerTruth(Context &context, const Expression &expression) {
     return context.emit(Op::Compare, {Relation::NE, lowerNumber(context, inner), 0.0});
   if (inner.op == Operator::Not)
     return context.emit(Op::Compare, {Relation::E, lowerNumber(context, inner.operands[0]), 0.0});
-  const std::optional<Relation> relation = relationOf(inner.op);
-  const auto lowerSide = relation ? lowerComparand : lowerTruth;
-  const Operand left = lowerSide(context, inner.operands[0]);
-  const Operand right = lowerSide(context, inner.operands[1]);
-  if (relation)
-    return context.emit(Op::Compare, {*relation, left, right});
-  return context.emit(inner.op == Operator::And ? Op::And : Op::Or, {left, right});
+  if (const std::optional<Relation> relation = relationOf(inner.op))
+    return lowerComparison(context, *relation, inner.operands[0], inner.operands[1]);
+  return context.emit(
+      inner.op == Operator::And ? Op::And : Op::Or,
+      {lowerTruth(context, inner.operands[0]), lowerTruth(context, inner.operands[1])});
+}
+
+/// World compares even strings as numbers. Where values are typed, text is compared as text.
+Operand lowerComparison(Context &context, Relation relation, const Expression &left,
+                        const Expression &right) {
+  if (!context.policies.numbersByClass || !isText(context, left) || !isText(context, right))
+    return context.emit(Op::Compare,
+                        {relation, lowerComparand(context, left), lowerComparand(context, right)});
+  const Operand order =
+      context.emit(Op::Library, {Builtin::StringCompare, lowerValue(context, left),
+                                 lowerValue(context, right), 0.0});
+  return context.emit(Op::Compare, {relation, toNumber(context, order), 0.0});
 }
 
 Operand lowerCall(Context &context, const Expression &call, bool conducts) {

@@ -110,9 +110,7 @@ Operand BlockLowering::condition() {
             : lowerAttribute(context, state.attribute, operand('A'));
     return emit(Op::Compare, {Relation::E, value, state.wanted.value_or(0)});
   }
-  const Operand left = lowerComparand(context, operand('A'));
-  return emit(Op::Compare,
-              {relation(/*allowsExtremes=*/false), left, lowerComparand(context, operand('B'))});
+  return lowerComparison(context, relation(/*allowsExtremes=*/false), operand('A'), operand('B'));
 }
 
 void BlockLowering::lowerConditional(char exit) {

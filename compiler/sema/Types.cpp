@@ -138,6 +138,15 @@ bool isWhole(const Context &context, const Expression &expression) {
   }
 }
 
+bool isText(const Context &context, const Expression &expression) {
+  if (expression.kind == Expression::Parenthesised)
+    return isText(context, expression.operands[0]);
+  const auto variable = context.ampervariables.find(expression.text);
+  return expression.kind == Expression::String ||
+         (expression.kind == Expression::Call && expression.text == "SUBSTRING") ||
+         (variable != context.ampervariables.end() && variable->second == Verb::Char);
+}
+
 bool writesFractionalTime(const Context &context) {
   FractionSearch search(context);
   return std::ranges::any_of(context.model.blocks, [&](const Statement &block) {

@@ -164,6 +164,8 @@ private:
     Expression result = plainPrimary(/*allowsCalls=*/true);
     if (result.kind == Expression::Call)
       translateCall(result);
+    if (result.isWord("AN1"))
+      scanner.fail(location, diag::NotBuilt, result.text);
     const std::string_view digits = std::string_view(result.text).substr(!result.text.empty());
     if (result.kind == Expression::Name && result.text[0] == 'K' && !digits.empty() &&
         std::ranges::all_of(digits, isDigit))

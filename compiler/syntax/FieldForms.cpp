@@ -134,6 +134,12 @@ private:
       if (!operands.empty())
         statement.classes.assign(operands.begin() + 1, operands.end());
       return operands.resize(1);
+    case Verb::Initial:
+      if (at(0).isSna(Attribute::MX))
+        for (const Expression &index : at(0).operands)
+          if (index.kind == Expression::Operation && index.op == ast::Operator::Subtract)
+            scanner.fail(index.location, diag::NotBuilt, "a range of rows or columns");
+      return;
     case Verb::Start:
       if (at(2))
         scanner.fail(at(2).location, diag::NotBuilt, "a snapshot interval");

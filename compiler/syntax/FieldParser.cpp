@@ -175,11 +175,16 @@ private:
       return true;
     constexpr int SequenceNumberColumn = 73;
     const int column = scanner.location().column;
-    if (static_cast<unsigned char>(first) > 0x7F || (first == '*' && isLetter(scanner.peek(1))))
+    if (static_cast<unsigned char>(first) > 0x7F ||
+        (first == '*' && isLetter(scanner.peek(1)) && statement.verb != Verb::Advance))
       return false;
-    return column <= lastOperandColumn || scanner.position.offset == verbEnd + 1 ||
-           (!hasColumns && column < SequenceNumberColumn &&
-            (isDigit(first) || statement.verb == Verb::Advance));
+    const bool looksLikeOperand =
+        column < SequenceNumberColumn &&
+        (isDigit(first) || (!hasColumns && statement.verb == Verb::Advance));
+    const bool isInReach = column <= lastOperandColumn || scanner.position.offset == verbEnd + 1;
+    if (!isInReach && looksLikeOperand && hasColumns)
+      diagnostics.report(scanner.location(), diag::PastOperandColumn, lastOperandColumn);
+    return isInReach || (looksLikeOperand && !hasColumns);
   }
 
   void parseStatement(Scanner &verbScanner, Verb verb, const ast::Word &word) {
@@ -222,11 +227,27 @@ private:
     addFieldStatement(statement, scanner, model);
   }
 
+  /// Whether the comment that starts here looks like the rest of an expression, as in `+ 5`.
+  static bool continuesExpression(Scanner scanner) {
+    if (!llvm::is_contained("+-*/@=<>", scanner.peek()))
+      return false;
+    scanner.advance();
+    scanner.skipBlanks();
+    std::string word;
+    for (; isNameCharacter(scanner.peek()); scanner.advance())
+      word += toUpper(scanner.peek());
+    if (word.empty())
+      return llvm::is_contained("(&.", scanner.peek());
+    const auto sna = splitTypedAttribute(word);
+    return isDigit(word[0]) ||
+           (sna && (word.size() > 1 || llvm::is_contained("$(", scanner.peek())));
+  }
+
   void endField(Scanner &scanner) {
     if (!scanner.atStatementEnd() && scanner.peek() != '!' && !scanner.skipBlanks())
       scanner.failExpecting("a comma or a blank");
     if (scanner.peek() == ',' ||
-        (statement.verb == Verb::Variable && llvm::is_contained("+-/@", scanner.peek())))
+        (info(statement.verb).mostOperands == BareExpression && continuesExpression(scanner)))
       scanner.fail(scanner.location(), diag::BlankInOperands);
   }
 

@@ -143,7 +143,9 @@ private:
     const ast::Word &culprit = blamesFirst ? first : second;
     if (blamesFirst)
       statement.label = {};
-    if (findSpelling<int>(OtherDialects, culprit.text))
+    if (culprit.text == "PLOT" || culprit.text == "MICROWINDOW")
+      report(culprit.location, diag::NotBuilt, culprit.text);
+    else if (findSpelling<int>(OtherDialects, culprit.text))
       report(culprit.location, diag::OtherDialect, culprit.text);
     else if (standsAlone)
       report(first.location, diag::LabelAlone, first.text, suggestVerb(first));

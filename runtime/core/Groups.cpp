@@ -79,6 +79,8 @@ COLD_OPERATION(bool, AlterMembers, Group &group, int64_t limit, Relation relatio
   const auto chosen = choose(run, at, group, limit, relation, attribute, reference);
   for (Transaction *x : chosen) {
     const Value newValue = evaluate(run, at, value);
+    if (x->place == Place::Linked)
+      static_cast<UserChain *>(x->holder)->sortedBy = 0;
     if (cell)
       gpssc_SetCell(run, onBehalfOf(*x, at), evaluateInteger(run, at, cell), newValue);
     else

@@ -29,10 +29,13 @@ INLINE_OPERATION(bool, BypassChain, UserChain &chain) {
   return !std::exchange(chain.linkIndicator, true);
 }
 
-/// A newcomer goes behind those with an equal key.
-COLD_OPERATION(void, Link, UserChain &chain, LinkOrder order, Deferred key) {
+/// A newcomer goes behind those with an equal key. `keyIdentity` tells apart the keys that stay as
+/// they are while a member waits, and is 0 for any other. A chain that has been filled by only one
+/// such key is in order, and can be searched by halves.
+COLD_OPERATION(void, Link, UserChain &chain, LinkOrder order, Deferred key, int64_t keyIdentity) {
   Transaction &x = *at.x;
   auto &members = chain.members.in(run.sim.arena);
+  chain.sortedBy = members.empty() || chain.sortedBy == keyIdentity ? keyIdentity : 0;
   if (order == LinkOrder::Fifo) {
     members.push_back(&x);
   } else if (order == LinkOrder::Lifo) {
@@ -40,10 +43,12 @@ COLD_OPERATION(void, Link, UserChain &chain, LinkOrder order, Deferred key) {
   } else {
     const Relation precedes = order == LinkOrder::Ascending ? Relation::L : Relation::G;
     const double own = evaluateNumber(run, at, key);
-    const auto follower = std::ranges::find_if(members, [&](Transaction *member) {
-      return holds(precedes, own, evaluateNumber(run, onBehalfOf(*member, at), key));
-    });
-    run.sim.fuel -= follower - members.begin();
+    const auto staysAhead = [&](Transaction *member) {
+      --run.sim.fuel;
+      return !holds(precedes, own, evaluateNumber(run, onBehalfOf(*member, at), key));
+    };
+    const auto follower = chain.sortedBy ? std::ranges::partition_point(members, staysAhead)
+                                         : std::ranges::find_if_not(members, staysAhead);
     members.insert(follower, &x);
   }
   x.place = Place::Linked;

@@ -46,7 +46,7 @@ std::variant<Options, ExitStatus> parseOptions(int argc, const char *const *argv
         "The termination count, for a model with no START or in place of its printing START");
   list("--command", options.commands, "TEXT", "Give a command after the model's own");
   list("--set", options.settings, "NAME=VALUE",
-       "Override an EQU name, a storage's capacity or an INITIAL value");
+       "Override an EQU name, a storage's capacity, an INITIAL value or an ampervariable");
   count("--replications", options.replications, 1, MostReplications,
         "Make so many independent runs, and print a summary");
   list("--sweep", options.sweeps, "NAME=a,b,c|from:to:step", "Run every combination of values");
@@ -55,7 +55,7 @@ std::variant<Options, ExitStatus> parseOptions(int argc, const char *const *argv
   choice("--rng", options.generator,
          std::map<std::string, Generator>{{"legacy", Generator::Legacy},
                                           {"modern", Generator::Modern}},
-         "The generator: World's own for a plain run, otherwise the modern one");
+         "The generator: the dialect's own for a plain run, otherwise the modern one");
   count("--replay", options.replay, 1, MostReplications,
         "Run that replication alone, with a full report");
   count("--threads", options.threads, 1, MostThreads, "Default: every core");

@@ -278,10 +278,7 @@ std::string Plan::replayOptions(uint64_t point, uint64_t replication) const {
   return text + fmt::format("--seed {} --replay {}", runOptions.seed, replication);
 }
 
-void Plan::run(Simulation &sim) const {
-  // What the model has printed is kept even if the run then fails.
-  const std::unique_ptr<Simulation, void (*)(Simulation *)> closing(
-      &sim, [](Simulation *ended) { closeTextFiles(*ended); });
+void Plan::runCommands(Simulation &sim) const {
   try {
     sim.runCommands();
     for (const Command &command : commands)
@@ -293,6 +290,18 @@ void Plan::run(Simulation &sim) const {
   } catch (const std::bad_alloc &) {
     fail(sim, {nullptr, sim.startLocation}, FaultKind::OutOfMemory);
   }
+}
+
+void Plan::run(Simulation &sim) const {
+  try {
+    runCommands(sim);
+  } catch (...) {
+    // What the model has printed so far is kept.
+    closeTextFiles(sim);
+    throw;
+  }
+  if (const std::optional<std::string> path = closeTextFiles(sim))
+    fail(sim, {}, FaultKind::UnwritableOutput, *path);
 }
 
 std::string describe(const Model &model, const Fault &fault) {

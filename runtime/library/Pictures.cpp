@@ -41,10 +41,13 @@ std::pair<std::pmr::string, size_t> &inputOf(Simulation &sim, At at, Value file)
 
 } // namespace
 
-void closeTextFiles(Simulation &sim) {
+std::optional<std::string> closeTextFiles(Simulation &sim) {
+  std::optional<std::string> unwritten;
   if (const TextFiles *files = std::exchange(sim.textFiles, nullptr))
     for (const auto &[path, text] : files->outputs)
-      sim.host.writeFile(std::string(path), text);
+      if (!sim.host.writeFile(std::string(path), text))
+        unwritten = path;
+  return unwritten;
 }
 
 /// A number is rounded and set to the right, and text to the left. A field widens if it must.

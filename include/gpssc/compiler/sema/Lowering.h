@@ -14,6 +14,8 @@ Operand lowerNumber(Context &context, const Expression &expression);
 Operand lowerComparand(Context &context, const Expression &expression);
 Operand lowerInteger(Context &context, const Expression &expression);
 Operand lowerTruth(Context &context, const Expression &expression);
+Operand lowerComparison(Context &context, Relation relation, const Expression &left,
+                        const Expression &right);
 Operand toInteger(Context &context, Operand number);
 Operand toNumber(Context &context, Operand value);
 Operand lowerCall(Context &context, const Expression &call, bool conducts = false);
@@ -27,6 +29,7 @@ Operand lowerMatrixOffset(Context &context, Operand matrix, std::span<const Expr
 bool isAverage(Attribute attribute);
 /// Whether the expression is of an integer type.
 bool isWhole(const Context &context, const Expression &expression);
+bool isText(const Context &context, const Expression &expression);
 bool writesFractionalTime(const Context &context);
 Operand truncated(Context &context, Operand number);
 /// What a parameter, savevalue or matrix of that type keeps of a value.

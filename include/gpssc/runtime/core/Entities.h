@@ -110,6 +110,8 @@ struct Queue : Entity, Occupancy {
 struct UserChain : Entity, Occupancy {
   int64_t most = 0;
   Lazy<std::pmr::deque<Transaction *>> members;
+  /// The key that the members are known to be in order of, or 0. See gpssc_Link.
+  int64_t sortedBy = 0;
   bool linkIndicator = false;
 };
 

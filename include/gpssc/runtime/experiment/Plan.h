@@ -41,6 +41,9 @@ struct Plan {
   uint64_t replications = 1;
   bool summarises = false;
   bool hasPrintingStart = false;
+
+private:
+  void runCommands(Simulation &sim) const;
 };
 
 /// The message for a fault: where, why, when and to whom.
