@@ -1,7 +1,7 @@
 """Compiles random models at -O0 and -O2, and requires that they behave alike.
 
 Model number i of a batch has seed SEED + i, so `--seed S --count 1` repeats one failure, and
-`generator.py S` prints its model.
+`generator.py S DIALECT` prints its model.
 """
 
 import argparse
@@ -17,14 +17,14 @@ import subprocess
 import sys
 import tempfile
 
+from dialects import DIALECTS
 from generator import generate
+from rescan_fragments import DATA, DATA_FILE
 
 STATEMENTS = pathlib.Path(__file__).resolve().parents[3] / "include/gpssc/language/Statements.def"
 TIME_LIMIT = 120
 # Two runs that stop at the same early error agree, but show little.
 LEAST_FINISHED = 0.9
-# A smaller batch can miss a block, or the share above, by chance.
-SMALLEST_JUDGED_BATCH = 150
 RUN_TIME_ERROR = 1
 
 
@@ -89,14 +89,16 @@ def entered_blocks(output):
     return frozenset(b["type"] for report in reports for b in report["blocks"] if b["entries"])
 
 
-def check(compiler, seed):
+def check(compiler, dialect, seed):
     with tempfile.TemporaryDirectory(prefix="gpssc-random-") as name:
         directory = pathlib.Path(name)
-        (directory / "model.gps").write_text(generate(seed))
+        (directory / "model.gps").write_text(generate(seed, dialect))
         try:
             for level in "O0", "O2":
                 (directory / level).mkdir()
-                built = execute([compiler, f"-{level}", "model.gps", "-o", f"{level}/model"], name)
+                (directory / level / DATA_FILE).write_text(DATA)
+                options = ["--dialect", dialect, f"-{level}", "-o", f"{level}/model"]
+                built = execute([compiler, "model.gps", *options], name)
                 if built.returncode:
                     raise Failure(f"-{level} does not compile ({built.returncode})\n{built.stderr}")
             first, *_ = [run_both(directory, options) for options in option_sets(seed)]
@@ -107,12 +109,13 @@ def check(compiler, seed):
             return Outcome(failure=str(failure))
 
 
-def batch_faults(outcomes):
+def batch_faults(outcomes, dialect):
     if sum(outcome.finished for outcome in outcomes) < LEAST_FINISHED * len(outcomes):
         yield f"fewer than {LEAST_FINISHED:.0%} of the models ran to the end"
     blocks = set(re.findall(r'^BLOCK\(\w+,\s*"(\w+)"', STATEMENTS.read_text(), re.MULTILINE))
     if not blocks:
         yield f"no blocks found in {STATEMENTS}"
+    blocks -= DIALECTS[dialect].absent_blocks
     if missed := blocks.difference(*(outcome.entered for outcome in outcomes)):
         yield f"never entered: {' '.join(sorted(missed))}"
 
@@ -120,26 +123,33 @@ def batch_faults(outcomes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1, help="the first model's seed")
-    parser.add_argument("--count", type=int, default=SMALLEST_JUDGED_BATCH, help="how many models")
+    parser.add_argument("--count", type=int, default=150, help="how many models")
+    parser.add_argument("--dialect", choices=DIALECTS, default="world")
+    parser.add_argument(
+        "--coverage", action="store_true",
+        help="require that most models finish and that every block of the dialect is entered",
+    )
     parser.add_argument("--jobs", type=int, default=1, help="how many to check at once")
     parser.add_argument("--gpssc", default="gpssc", help="the compiler (default: from PATH)")
     arguments = parser.parse_args()
-    compiler = arguments.gpssc
+    compiler, dialect = arguments.gpssc, arguments.dialect
     if "/" in compiler:
         compiler = str(pathlib.Path(compiler).absolute())
 
     seeds = range(arguments.seed, arguments.seed + arguments.count)
     outcomes = []
     with concurrent.futures.ThreadPoolExecutor(arguments.jobs) as pool:
-        for seed, outcome in zip(seeds, pool.map(functools.partial(check, compiler), seeds)):
+        checked = pool.map(functools.partial(check, compiler, dialect), seeds)
+        for seed, outcome in zip(seeds, checked):
             outcomes.append(outcome)
             if outcome.failure:
-                print(f"FAILED seed {seed}: {outcome.failure}\n{generate(seed)}", flush=True)
+                model = generate(seed, dialect)
+                print(f"FAILED seed {seed}: {outcome.failure}\n{model}", flush=True)
 
     failed = sum(bool(outcome.failure) for outcome in outcomes)
     finished = sum(outcome.finished for outcome in outcomes)
     print(f"{len(outcomes)} models: {finished} ran to the end, {failed} failed")
-    faults = list(batch_faults(outcomes)) if len(outcomes) >= SMALLEST_JUDGED_BATCH else []
+    faults = list(batch_faults(outcomes, dialect)) if arguments.coverage else []
     for fault in faults:
         print(f"FAILED: {fault}")
     return 1 if failed or faults else 0

@@ -29,7 +29,10 @@ step, fragment = registrar(STEPS), registrar(FRAGMENTS)
 def write_one(m, registry):
     allowed = [(writer, needs) for writer, needs in registry if m.features.issuperset(needs)]
     # A model has room for few fragments, so those that show a new feature go first.
-    weights = [8 if m.unused.intersection(needs) else 1 + len(needs) for _, needs in allowed]
+    weights = [
+        8 if m.unused.intersection(needs) else 1 + len(set(needs) - {"world"})
+        for _, needs in allowed
+    ]
     [(writer, needs)] = m.random.choices(allowed, weights)
     m.unused.difference_update(needs)
     writer(m)
@@ -98,7 +101,7 @@ def save(m):
 
 @step()
 def attribute(m):
-    kind = m.pick("MARK", "PLUS", "INDEX", "BUFFER", "LOGIC")
+    kind = m.pick("MARK", "PLUS" if m.has("world") else "LOGIC", "INDEX", "BUFFER", "LOGIC")
     if kind == "MARK":
         m.block("MARK", stores(m, m.scratch_parameter()) if m.chance(0.6) else "")
     elif kind == "PLUS":
@@ -214,7 +217,7 @@ def preempt(m):
     facility = op.entity(m, "Fac")
     acquire(m, "PREEMPT", facility, m.maybe("PR"))
     work(m)
-    m.block(m.pick("RETURN", "RELEASE"), facility)
+    m.block(m.pick("RETURN", "RELEASE") if m.has("world") else "RETURN", facility)
 
 
 @fragment("interrupts")
@@ -238,7 +241,7 @@ def preempt_and_divert(m):
 @fragment("interrupts")
 def break_down(m):
     facility, release, gone = m.private_entity("Fac"), m.fresh("Free"), m.fresh("Gone")
-    m.block(m.pick("SEIZE", "PREEMPT"), facility)
+    m.block(m.pick("SEIZE", "PREEMPT") if m.has("world") else "SEIZE", facility)
     m.block("ADVANCE", *op.delay(m, 4))
     m.place(release)
     m.block("RELEASE", facility)
@@ -257,9 +260,10 @@ def break_down(m):
     controller(m, fail)
 
 
-@fragment("interrupts")
+@fragment("interrupts", "world")
 def displace(m):
     sleeper, woken, missed = m.private_entity("Cell"), m.fresh("Woken"), m.fresh("Missed")
+    m.transaction_cells.append(sleeper)
     m.block("SAVEVALUE", sleeper, "XN1")
     m.block("ADVANCE", *op.delay(m, 6))
     m.place(woken)
@@ -415,9 +419,11 @@ def fork_and_join(m):
     copies, meet = m.between(1, 3), m.fresh("Meet")
     serial = m.maybe(m.fixed_entity("Par", m.between(1, POOL)))
     # A fresh set keeps the relatives from an earlier fork out of this one's counts.
-    if m.chance(0.4):
+    if m.has("world") and m.chance(0.4):
         m.block("ADOPT", "(XN1+100000)")
-    m.block("SPLIT", copies, m.maybe(meet), serial)
+    # Relatives from a burst may be left over.
+    m.may_jam |= m.has("rescan")
+    m.block("SPLIT", copies, m.maybe(meet) if m.has("world") else meet, serial)
     with m.branch():
         m.pick(work, use_facility)(m)
     m.place(meet)
@@ -447,7 +453,7 @@ def match(m):
     m.place(done)
 
 
-@fragment("families")
+@fragment("families", "world")
 def adopt_in_pairs(m):
     m.may_jam = True
     m.block("ADOPT", op.small(m, 1, 2))
@@ -456,7 +462,7 @@ def adopt_in_pairs(m):
 
 
 def chain_order(m):
-    order = m.pick("FIFO", "LIFO", "PR", "M1", "key")
+    order = m.pick("FIFO", "LIFO", "PR", "M1" if m.has("world") else "key", "key")
     return key(m).sna("P") if order == "key" else order
 
 
@@ -484,7 +490,8 @@ def park(m):
         if m.chance(0.5):
             verb, test = f"UNLINK {m.maybe(m.pick(*op.RELATIONS))}", (parameter, op.small(m, 1, 4))
         elif m.chance(0.4):
-            wanted = f"{parameter.sna('P')}>1|M1>20"
+            form = "{}>1|M1>20" if m.has("world") else "({}'G'1)+(M1'G'20)"
+            wanted = form.format(parameter.sna("P"))
             test = m.private_entity("Var", lambda: ("BVARIABLE", wanted)).sna("BV"), ""
         m.block(verb, chain, resume, m.pick("", "ALL", 3, op.small(m, 2, 6)), *test, m.maybe(short))
         skippable(m, short)

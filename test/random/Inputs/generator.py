@@ -1,10 +1,13 @@
-"""Writes a random valid model for a seed. As a program, prints it."""
+"""Writes a random valid model for a seed. `generator.py SEED [DIALECT]` prints it."""
 
 import itertools
+import re
 import sys
 
 import fragments
 import operands as op
+import rescan_fragments  # noqa: F401 (importing it registers its fragments)
+from dialects import DIALECTS
 from model import LANE, POOL, Model, statement
 
 FEWEST_BLOCKS, MOST_BLOCKS = 10, 35
@@ -40,10 +43,19 @@ def write_blocks(m):
         m.parameters, m.lane = [], None
         write()
         m.block("TERMINATE")
-    if m.may_jam or not counted:
+    m.has_timer = m.may_jam or not counted
+    if m.has_timer:
         m.block("GENERATE", 10)
         m.block("TERMINATE", 1)
     return m.between(40, 120) if counted else m.between(20, 60)
+
+
+def write_watchdog(m):
+    """Ends a run in which newcomers overtake for ever those who are further on."""
+    first_come_first_served = m.has("few_events") and not m.has("priorities")
+    if not m.has_timer and not first_come_first_served:
+        m.block("GENERATE", 3000)
+        m.block("TERMINATE", 1000)
 
 
 def initial(m):
@@ -52,12 +64,17 @@ def initial(m):
     if m.has("matrices") and m.chance(0.5):
         matrix = m.fixed_entity("Grid", m.between(1, POOL), op.definer(m, "Grid"))
         target = f"{matrix.sna('MX')}({m.between(1, POOL)},{m.between(1, POOL)})"
+    if m.has("rescan") and target.startswith("LS"):
+        return statement("", "INITIAL", [target])
     return statement("", "INITIAL", [target, m.between(0, 5)])
 
 
 def between_runs(m):
-    change = m.pick("", "RESET", "RESET", "CLEAR", "CLEAR OFF")
+    change = m.pick("", "RESET", "RESET", "CLEAR", "CLEAR OFF" if m.has("world") else "CLEAR")
     commands = [change] if change else []
+    if change == "CLEAR OFF":
+        # Numbers start again, so an old one could get the timer's transaction displaced.
+        commands += [statement("", "INITIAL", [c.sna("X"), 0]) for c in m.transaction_cells]
     # A new storage would not hold the units that transactions are about to give back.
     labels = [k for k in m.definers if change.startswith("CLEAR") or not k.startswith("Store")]
     for _ in range(m.between(0, 2) if labels else 0):
@@ -74,9 +91,13 @@ def write_commands(m, count):
     for _ in range(m.pick(0, 0, 1, 1, 2)):
         commands.append(f"START {m.between(5, count)}{m.pick('', '', ',NP')}")
         commands += between_runs(m)
-    if m.has("block_counts") and m.chance(0.3):
+    if m.has("world") and m.has("block_counts") and m.chance(0.3):
         commands.append(f"SHOW N{m.between(1, FEWEST_BLOCKS)}")
     start = f"START {count},,,1"
+    if m.has("rescan"):
+        # What starts in the first column is a label.
+        unlabelled = re.compile(r"[A-Z]+( \S|$)").match
+        return [statement("", c, []) if unlabelled(c) else c for c in [*commands, start]]
     if not m.has("stepping") or m.chance(0.5):
         return commands + [start]
     if m.chance(0.5):
@@ -85,14 +106,18 @@ def write_commands(m, count):
     return commands + [stop, start, "REPORT", stop + ",OFF", "CONTINUE"]
 
 
-def generate(seed):
+def generate(seed, dialect="world"):
+    family = "" if dialect == "world" else f"{dialect}/"
     for attempt in itertools.count():
-        m = Model(f"{seed}/{attempt}")
+        m = Model(f"{family}{seed}/{attempt}", DIALECTS[dialect])
         count = write_blocks(m)
         if FEWEST_BLOCKS <= len(m.blocks) <= MOST_BLOCKS:
-            heading = f"; Seed {seed}: {' '.join(sorted(m.features))}"[:200]
+            write_watchdog(m)
+            features = " ".join(sorted(m.features - m.dialect.traits))
+            mark, width = (";", 200) if m.has("world") else ("*", 130)
+            heading = f"{mark} Seed {seed}: {features}"[:width]
             return heading + "\n" + m.text(write_commands(m, count))
 
 
 if __name__ == "__main__":
-    sys.stdout.write(generate(int(sys.argv[1])))
+    sys.stdout.write(generate(int(sys.argv[1]), *sys.argv[2:]))

@@ -20,6 +20,11 @@ POOL = 3
 KEY, LANE = POOL + 1, POOL + 2
 # Only a label can define these, so reaching one by number takes an EQU.
 DEFINED_KINDS = ("Store", "Tab", "Grid", "Fun", "Var")
+# Where each class is numbered apart, an EQU says which it means.
+CLASS_LETTERS = {
+    "Cell": "XF", "Chain": "C", "Fac": "F", "Flag": "L", "Fun": "Z", "Grid": "MX", "Line": "Q",
+    "Par": "PH", "Store": "S", "Tab": "T", "Team": "G", "Var": "V,B",
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,11 +55,18 @@ def statement(label, verb, operands):
 
 
 class Model:
-    def __init__(self, seed):
+    def __init__(self, seed, dialect):
+        self.dialect = dialect
         self.random = random.Random(seed)
         self.features = {f for f in FEATURES if self.chance(CHANCES.get(f, FEATURE_CHANCE))}
+        self.features -= dialect.absent_features
+        if "rescan" in dialect.traits and self.chance(0.5):
+            # The order of the scan shows only in ties.
+            self.features.add("whole_times")
         # The features that no fragment has used yet.
         self.unused = set(self.features)
+        self.features |= dialect.traits
+        self.declarations = {}
         self.equates = {}
         self.definitions = {}
         # By label, how to write another definition of it.
@@ -69,6 +81,10 @@ class Model:
         self.lane = None
         # Whether transactions might never reach their TERMINATE.
         self.may_jam = False
+        # Whether the clock alone counts a run down.
+        self.has_timer = False
+        # The savevalues that hold a transaction's number.
+        self.transaction_cells = []
         self._styles = {}
         self._serial = 0
         self._next_label = ""
@@ -161,8 +177,12 @@ class Model:
             return Entity(self.lane.sna("P"), f"*{self.lane}")
         return self.fixed_entity("Par", self.between(1, POOL))
 
+    def _equate(self, name, value):
+        letters = CLASS_LETTERS[name.partition("_")[0]] if self.has("rescan") else ""
+        return statement(name, "EQU", [value, letters])
+
     def text(self, commands):
-        equates = [statement(name, "EQU", [value]) for name, value in self.equates.items()]
+        head = [*self.declarations.values(), *(self._equate(*e) for e in self.equates.items())]
         definitions = list(self.definitions.values())
         parts = [definitions, self.blocks] if self.chance(0.8) else [self.blocks, definitions]
-        return "\n".join(equates + parts[0] + parts[1] + commands) + "\n"
+        return self.dialect.spell("\n".join(head + parts[0] + parts[1] + commands) + "\n")

@@ -20,6 +20,7 @@ DISTRIBUTIONS = """
     Weibull({},0,3,2) Beta({},0,6,2,2) LogNormal({},0,1,0.4)
 """.split()
 WHOLE_DISTRIBUTIONS = "DUniform({},0,6) Poisson({},3) Binomial({},6,0.5) Geometric({},0.3)".split()
+H_DISTRIBUTIONS = "RVEXPO({},3) RVTRI({},1,2,6) ABS(RVNORM({},3,1))".split()
 PROCEDURE_BODIES = (
     "IF (Arg > {n}) THEN RETURN Arg-{n}; ELSE RETURN {sna};",
     "TEMPORARY Sum,Turn; Sum = 0; Turn = 0;\n"
@@ -40,7 +41,7 @@ def definer(m, kind):
     return {
         "Store": lambda: ("STORAGE", m.between(3, 6)),
         "Tab": lambda: ("TABLE", m.pick("M1", "XN1", "C1"), m.between(0, 4), m.pick(1, 2.5, 20), 6),
-        "Grid": lambda: ("MATRIX", "", POOL, m.between(POOL, POOL + 1)),
+        "Grid": lambda: ("MATRIX", "" if m.has("world") else "MX", POOL, m.between(POOL, POOL + 1)),
     }.get(kind)
 
 
@@ -51,6 +52,8 @@ def entity(m, kind):
 def setting(m):
     """A user variable that starts as a small positive number."""
     name = f"Knob_{m.between(1, 2)}"
+    if m.has("rescan"):
+        m.define(name, lambda: ("SYN", m.between(1, 4)))
     m.define(name, lambda: ("EQU", m.between(1, 4) if m.has("whole_times") else m.pick(2, 1.5)))
     return name
 
@@ -70,7 +73,8 @@ def entity_sna(m, shared=False):
 def shared_sna(m):
     if m.chance(0.6):
         return entity_sna(m, shared=True)
-    return m.pick("AC1", "C1", "M1", "PR", "XN1", "A1", "TG1", f"RN{stream(m)}")
+    assembly_set = "A1" if m.has("world") else "XN1"
+    return m.pick("AC1", "C1", "M1", "PR", "XN1", assembly_set, "TG1", f"RN{stream(m)}")
 
 
 def function(m):
@@ -130,7 +134,9 @@ def sna(m):
     if m.has("matrices"):
         makers.append(lambda m: f"{entity(m, 'Grid').sna('MX')}({index(m)},{index(m)})")
     if m.has("block_counts") and m.labels:
-        makers.append(lambda m: named(m.pick(*m.labels)).sna(m.pick("N", "W", "N", "W", "MB")))
+        # Elsewhere MB is a matrix of bytes.
+        classes = ["N", "W", "N", "W"] + ["MB"] * m.has("world")
+        makers.append(lambda m: named(m.pick(*m.labels)).sna(m.pick(*classes)))
     if m.has("block_counts"):
         makers.append(lambda m: m.pick("N", "W") + str(m.between(1, 10)))
     return m.pick(*makers)(m)
@@ -146,6 +152,9 @@ def expression(m, depth, leaf=sna):
     forms = ["({}+{})", "({}-{})", "({}#0.5+{}#3)", "({}/(ABS({})+1))", "({}>{})", "({}'LE'{})"]
     forms += ["({}={})", "({}&{})", "({}|{})", "({}\\3)", "({}@5)", "(-{})", "(({}@4)^2)"]
     forms += ["INT({})", "SQR(ABS({}))", "SIN({})", "LOG(ABS({})+1)"]
+    if m.has("rescan"):
+        forms = ["({}+{})", "({}-{})", "({}#2+{}#3)", "({}/{})", "({}@5)"]
+        forms += ["FIX({})", "SQRT(ABS({}))", "({}#0.5)"] if m.has("h") else []
     if m.has("strings"):
         forms += ["Length(String({}))", 'Value(Catenate("1",INT(ABS({}))@10))']
     form = m.pick(*forms)
@@ -166,7 +175,10 @@ def small(m, low, high):
     """A whole number in low..high, seldom a constant."""
     if m.chance(0.3):
         return m.between(low, high)
-    source = m.pick("XN1", f"RN{stream(m)}") if m.chance(0.7) else f"INT(ABS({sna(m)}))"
+    if m.has("classic") or m.chance(0.7):
+        source = m.pick("XN1", f"RN{stream(m)}")
+    else:
+        source = f"{'FIX' if m.has('h') else 'INT'}(ABS({sna(m)}))"
     return f"({source}@{high - low + 1}{low:+})"
 
 
@@ -174,7 +186,10 @@ def delay(m, mean):
     """Operands A and B of a GENERATE or an ADVANCE."""
     whole = m.has("whole_times")
     if m.has("distributions") and m.chance(0.6):
-        draw = m.pick(*WHOLE_DISTRIBUTIONS if whole else DISTRIBUTIONS).format(stream(m))
+        draws = WHOLE_DISTRIBUTIONS if whole else DISTRIBUTIONS
+        if m.has("h"):
+            draws = [f"FIX({draw})" if whole else draw for draw in H_DISTRIBUTIONS]
+        draw = m.pick(*draws).format(stream(m))
         return f"({draw}#{max(mean // 3, 1)})", ""
     if m.has("functions") and m.chance(0.5):
         return max(mean // 3, 1), function(m).sna("FN")
