@@ -15,7 +15,7 @@ void lowerBlocks(Context &context) {
   const auto forEach = [&](auto wanted, auto lower) {
     for (uint32_t block = 1; block <= count; ++block) {
       if (!blocks[block - 1].isBroken && wanted(blocks[block - 1].verb)) {
-        context.location = blocks[block - 1].location;
+        context.begin(blocks[block - 1]);
         BlockLowering lowering(context, block, probed);
         lower(lowering, block);
       }

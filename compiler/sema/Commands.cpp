@@ -254,7 +254,7 @@ void lowerCommands(Context &context) {
       return context.policies.numbersByClass && command.verb == Verb::Equ;
     };
     const auto lower = [&](const ast::Statement &command) {
-      context.location = command.location;
+      context.begin(command);
       if (!command.isBroken && !CommandLowering(context, command).lower())
         context.emit(Op::Return, {0.0});
     };
@@ -263,7 +263,7 @@ void lowerCommands(Context &context) {
         lower(command);
     ControlLowering control(context);
     for (const ast::Statement &command : context.model.commands) {
-      context.location = command.location;
+      context.begin(command);
       control.lower(command);
       if (!isHoisted(command))
         lower(command);

@@ -189,7 +189,7 @@ ControlLowering::ControlLowering(Context &context) : context(context) {
     if (command.isBroken ||
         !llvm::is_contained({Verb::Integer, Verb::Real, Verb::Char}, command.verb))
       continue;
-    context.location = command.location;
+    context.begin(command);
     for (const Expression &variable : command.operands)
       declare(variable, command.verb == Verb::Char);
   }

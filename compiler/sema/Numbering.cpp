@@ -15,19 +15,19 @@ void Numbering::fix(const std::string &name, int64_t number, bool isBinding) {
 
 void Numbering::reserve(Class where, int64_t number) { taken[normalised(where)].insert(number); }
 
-int64_t Numbering::use(Class where, const std::string &name, SourceLocation location) {
+int64_t Numbering::use(Class where, const std::string &name, Position position) {
   if (isAssigned)
     return numbers[{normalised(where), name}];
   if (bound.contains(name))
     reserve(where, known[name]);
-  uses.emplace(location, Use{normalised(where), name});
+  uses.emplace(position, Use{normalised(where), name});
   return 1;
 }
 
 void Numbering::assign() {
 
   std::map<Class, int64_t> lowestFree;
-  for (const auto &[location, use] : uses) {
+  for (const auto &[position, use] : uses) {
     const auto &[where, name] = use;
     int64_t &number = numbers[{where, name}];
     if (number)

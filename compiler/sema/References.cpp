@@ -75,6 +75,10 @@ std::optional<double> blockArithmetic(Context &context, const Expression &term) 
     return term.number;
   if (isGlobalName(context, term) && context.symbol(term.text).block)
     return context.symbol(term.text).block;
+  // M1 and Q1 are favourite labels, and make no sense as a destination's SNA.
+  if (term.kind == Expression::Sna && isDigit(term.text.empty() ? ' ' : term.text.back()) &&
+      context.numbering.valueOf(term.text) && context.symbol(term.text).block)
+    return context.symbol(term.text).block;
   const bool adds = term.op == ast::Operator::Add;
   if (term.kind != Expression::Operation || (!adds && term.op != ast::Operator::Subtract))
     return std::nullopt;
@@ -122,7 +126,8 @@ Operand lowerEntityNumber(Context &context, EntityKind kind, const Expression &s
   const CellType type = context.cellType(kind, specifier);
   Operand number;
   if (isGlobalName(context, specifier))
-    number = context.numbering.use({kind, type}, specifier.text, specifier.location);
+    number = context.numbering.use({kind, type}, specifier.text,
+                                   {context.statementOrder, specifier.location});
   else if (number = lowerIdentifier(context, specifier); specifier.kind == Expression::Number)
     context.numbering.reserve({kind, type}, number.as());
   if (!hasCellTypes(kind))

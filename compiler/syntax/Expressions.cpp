@@ -294,6 +294,7 @@ private:
       return {};
     Expression result{Expression::Sna, word.location};
     result.attribute = split->attribute;
+    result.text = word.text;
     if (info(result.attribute).isAtomic)
       return result;
 

@@ -36,7 +36,7 @@ public:
   ast::Model parse() {
     while (!lines.empty() && !hasEnded) {
       line = lines.take();
-      statement = {};
+      statement = {.order = ++linesRead};
       const size_t added = model.blocks.size() + model.commands.size();
       try {
         Scanner scanner = scan(line);
@@ -98,8 +98,7 @@ private:
       return false;
     if (!isExact)
       return first.location.column == 1 || info(*verb).spelling == second.text;
-    return first.location.column <= 2 &&
-           (!atComment(ahead) || (info(*verb).requiredOperands.empty() && *verb != Verb::End));
+    return first.location.column <= 2 && (!atComment(ahead) || *verb == Verb::Terminate);
   }
 
   void parseLine(Scanner &scanner) {
@@ -130,6 +129,8 @@ private:
       return directive(scanner, word);
     if (isSpecial(word))
       scanner.fail(word.location, diag::NotBuilt, word.text);
+    if (!word && scanner.peek() == ':')
+      scanner.fail(scanner.location(), diag::Expected, "a verb after the label", "':'");
     const bool blamesFirst =
         !word || (suggestVerb(word).empty() &&
                   (!suggestVerb(statement.label).empty() || statement.label.location.column > 2));
@@ -228,7 +229,8 @@ private:
   }
 
   /// Whether the comment that starts here looks like the rest of an expression, as in `+ 5`.
-  static bool continuesExpression(Scanner scanner) {
+  /// After an operand list, that must be all there is.
+  static bool continuesExpression(Scanner scanner, bool mayGoOn) {
     if (!llvm::is_contained("+-*/@=<>", scanner.peek()))
       return false;
     scanner.advance();
@@ -236,6 +238,9 @@ private:
     std::string word;
     for (; isNameCharacter(scanner.peek()); scanner.advance())
       word += toUpper(scanner.peek());
+    if (Scanner after = scanner;
+        !mayGoOn && (after.skipBlanks(), word.empty() || !after.atStatementEnd()))
+      return false;
     if (word.empty())
       return llvm::is_contained("(&.", scanner.peek());
     const auto sna = splitTypedAttribute(word);
@@ -247,7 +252,7 @@ private:
     if (!scanner.atStatementEnd() && scanner.peek() != '!' && !scanner.skipBlanks())
       scanner.failExpecting("a comma or a blank");
     if (scanner.peek() == ',' ||
-        (info(statement.verb).mostOperands == BareExpression && continuesExpression(scanner)))
+        continuesExpression(scanner, info(statement.verb).mostOperands == BareExpression))
       scanner.fail(scanner.location(), diag::BlankInOperands);
   }
 
@@ -293,6 +298,12 @@ private:
       if (scanner.peek() == '(') {
         items(scanner, statement.operands, reads);
         break;
+      }
+      if (scanner.peek() == '&') {
+        statement.operands.push_back(parseExpression(scanner));
+        if (scanner.peek() != ',')
+          break;
+        continue;
       }
       const ast::Word option = scanner.expectWord("FILE=, LINES=, END= or a list in parentheses");
       scanner.expect('=');
@@ -350,6 +361,7 @@ private:
   Diagnostics &diagnostics;
   bool hasColumns, hasEnded = false;
   int64_t lastOperandColumn = 25;
+  double linesRead = 0;
   ast::Model model;
   Line line;
   Statement statement;

@@ -54,7 +54,7 @@ private:
   void line() {
     scanner.skipBlanks();
     if (scanner.atNumber()) {
-      scanner.number();
+      lineNumber = scanner.number().number;
       if (scanner.peek() == ',')
         scanner.failExpecting("a statement after a line number; points belong under a FUNCTION");
       scanner.skipBlanks();
@@ -69,7 +69,7 @@ private:
       return;
     }
 
-    Statement statement{.isBroken = true};
+    Statement statement{.isBroken = true, .order = lineNumber};
     if (!findVerb(first, statement)) {
       // Most mistyped verbs are blocks. Standing in for one keeps the label and the numbering.
       statement.verb = Verb::Buffer;
@@ -292,17 +292,23 @@ private:
   uint16_t file;
   int includeDepth;
   ast::Model &model;
+  /// A statement with none stays behind the one before it.
+  double lineNumber = 0;
 };
 
 } // namespace
 
 ast::Model parseModel(Sources &sources, Dialect dialect, Diagnostics &diagnostics) {
-  if (policiesOf(dialect).syntax != Policies::Syntax::World)
+  if (policiesOf(dialect).syntax >= Policies::Syntax::Fields)
     return parseFields(sources, dialect, diagnostics);
   if (sources[0].usesOtherStreams)
     diagnostics.report({}, diag::StreamSettings);
   ast::Model model{dialect};
   StatementParser(sources, 0, 0, diagnostics, model).parseFile();
+  if (policiesOf(dialect).syntax == Policies::Syntax::NumberedWorld)
+    for (std::vector<Statement> *statements : {&model.blocks, &model.commands})
+      std::ranges::sort(*statements, {},
+                        [](const Statement &s) { return std::pair(s.order, s.location); });
   return model;
 }
 

@@ -42,7 +42,7 @@ constexpr Rule Rules[] = {
     {Ibm, "STORAGE|INITIAL", "^[^(\"]*/|^S[$0-9].*,", "a list"},
     {Ibm, ".*", "(^|[^A-Z0-9_$])(XH[$*]|MH[$*0-9])|[0-9]P[BFHL](,|$)", "a typed cell"},
     {Ibm, "SAVEVALUE|MSAVEVALUE|ASSIGN", ",.*,[XMP]?H$", "a typed cell"},
-    {Spread, "GENERATE|ADVANCE", "^[0-9]+,[1-9][0-9]*(,|$)", ""},
+    {Spread, "GENERATE|ADVANCE", "^[^,(]+,[^,0]", ""},
 };
 
 class Recogniser {
@@ -112,7 +112,7 @@ private:
     // A line number, a label and a verb, or fewer. A label in column 1 may be spelt like a verb.
     const auto isLabel = [&] {
       const StringRef next = rest.take_while(isNameCharacter);
-      return !isVerb(fields.verb) ||
+      return !isVerb(fields.verb) || next == "MACRO" || next == "STARTMACRO" ||
              (fields.label.empty() && upper.starts_with(fields.verb) &&
               findSpelling<Verb>(Verbs, next) &&
               (next == "TERMINATE" ||

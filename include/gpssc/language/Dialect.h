@@ -11,6 +11,8 @@ struct Policies {
   enum class Syntax : uint8_t {
     /// Comments are marked, # multiplies, and an expression stands in parentheses.
     World,
+    /// The same, where line numbers put the statements in order.
+    NumberedWorld,
     /// A blank ends the operands, * multiplies, and values are typed.
     Fields,
     /// The same, where only a verb's first four letters count and operands start by a set column.
@@ -37,7 +39,7 @@ inline constexpr auto Dialects = [] {
   using Own = Policies::OwnGenerator;
   return std::to_array<Policies>({
       {"world", Syntax::World, Clock::Real, false, false, Own::World, false},
-      {"pc", Syntax::World, Clock::Whole, false, false, Own::World, false},
+      {"pc", Syntax::NumberedWorld, Clock::Whole, false, false, Own::World, false},
       {"h", Syntax::Columns, Clock::Real, true, true, Own::H, true},
       {"classic", Syntax::Fields, Clock::WholeUnlessFractionWritten, true, true, Own::None, true},
   });

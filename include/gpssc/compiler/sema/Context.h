@@ -47,6 +47,11 @@ class Context {
 public:
   Context(const ast::Model &model, Numbering &numbering, Diagnostics &diagnostics);
 
+  void begin(const ast::Statement &statement) {
+    location = statement.location;
+    statementOrder = statement.order;
+  }
+
   Symbol &symbol(const std::string &name);
   /// "; did you mean X?" among the names that `fits` accepts, or nothing.
   std::string suggest(std::string_view name, llvm::function_ref<bool(const Symbol &)> fits);
@@ -93,6 +98,7 @@ public:
   Frame frame;
   /// Of the instructions that are being emitted.
   SourceLocation location;
+  double statementOrder = 0;
 
   /// The commands, by label.
   std::multimap<std::string, const ast::Statement *> definitions;

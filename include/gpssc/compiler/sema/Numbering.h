@@ -15,12 +15,14 @@ class Numbering {
 public:
   /// Parameters of all types are numbered together.
   using Class = std::pair<EntityKind, CellType>;
+  /// The order of a statement, and a place within it.
+  using Position = std::pair<double, SourceLocation>;
 
   /// A label or an EQU. The name keeps that number in every class where it can.
   void fix(const std::string &name, int64_t number, bool isBinding);
   void reserve(Class where, int64_t number);
   /// 1 until the numbers are assigned.
-  int64_t use(Class where, const std::string &name, SourceLocation location);
+  int64_t use(Class where, const std::string &name, Position position);
   void assign();
   /// For a name that is used as a plain value.
   std::optional<int64_t> valueOf(const std::string &name) const;
@@ -33,7 +35,7 @@ private:
     std::string name;
   };
 
-  std::multimap<SourceLocation, Use> uses;
+  std::multimap<Position, Use> uses;
   std::map<Class, std::set<int64_t>> taken;
   std::map<std::pair<Class, std::string>, int64_t> numbers;
   std::map<std::string, int64_t> known;

@@ -92,6 +92,9 @@ struct Statement {
   /// blocks.
   bool isBroken = false;
 
+  /// Its place among all statements: a count where macros are expanded, or else its line number.
+  double order = 0;
+
   // The rest is for GPSS/H and classic GPSS.
   /// Of a MATRIX.
   std::optional<CellType> labelType;
