@@ -21,8 +21,7 @@ std::string link(std::span<const std::string> objects, const std::string &runtim
   // lld reads and writes only files.
   llvm::SmallString<128> folder;
   check(llvm::sys::fs::createUniqueDirectory("gpssc", folder));
-  const llvm::scope_exit cleanUp(
-      [&] { static_cast<void>(llvm::sys::fs::remove_directories(folder)); });
+  const llvm::scope_exit cleanUp([&] { std::ignore = llvm::sys::fs::remove_directories(folder); });
   const std::string executable = (folder + "/model").str();
 
   // The runtime comes last, since it ends with the terminator of the unwinding tables.

@@ -31,6 +31,7 @@ std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *cons
   app.add_option("--cpu", invocation.cpu, "The CPU to compile for, such as x86-64-v3")
       ->capture_default_str();
   std::vector<std::string> dialects;
+  dialects.reserve(std::size(Dialects));
   for (const Policies &dialect : Dialects)
     dialects.emplace_back(dialect.spelling);
   app.add_option_function<std::string>(

@@ -150,6 +150,7 @@ private:
                                        folder.empty() ? "." : folder};
     arguments.insert(arguments.end(), invocation.runOptions.begin(), invocation.runOptions.end());
     std::vector<char *> pointers;
+    pointers.reserve(arguments.size() + 1);
     for (std::string &argument : arguments)
       pointers.push_back(argument.data());
     pointers.push_back(nullptr);

@@ -141,6 +141,7 @@ void lowerLet(Context &context, const Statement &statement) {
 
 void lowerPicture(Context &context, const Statement &statement) {
   std::vector<Operand> values;
+  values.reserve(statement.operands.size());
   for (const Expression &item : statement.operands)
     values.push_back(lowerValue(context, item));
   auto value = values.begin();

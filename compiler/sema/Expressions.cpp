@@ -7,8 +7,10 @@ namespace {
 using ast::Operator;
 
 const Expression &withoutParentheses(const Expression &expression) {
-  return expression.kind == Expression::Parenthesised ? withoutParentheses(expression.operands[0])
-                                                      : expression;
+  const Expression *inner = &expression;
+  while (inner->kind == Expression::Parenthesised)
+    inner = &inner->operands[0];
+  return *inner;
 }
 
 /// Whether this is a global name that the model's text never gives a value.

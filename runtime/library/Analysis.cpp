@@ -285,6 +285,7 @@ double analyseEffects(const Arguments &arguments) {
                 "Critical F");
   for (const Factors term : leaders) {
     std::vector<std::string> aliases;
+    aliases.reserve(words.size());
     for (const Factors word : words)
       aliases.push_back(letters(term ^ word));
     const double effect = 2 * contrast(term, true) / runs, squares = runs * effect * effect / 4;

@@ -141,6 +141,7 @@ private:
 
   Value invoke(const Command::Call &call, bool experiment) {
     std::vector<Value> arguments;
+    arguments.reserve(call.arguments.size());
     const std::optional<Builtin> builtin = findSpelling<Builtin>(Builtins, call.procedure);
     for (const Command::Operand &argument : call.arguments)
       arguments.push_back(evaluate(argument, /*mayBeNumbered=*/builtin.has_value()));

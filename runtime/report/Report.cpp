@@ -240,8 +240,10 @@ private:
       std::vector<int64_t> indices(m.rank, 1);
       for (const Value element : m.elements) {
         writer.detail(section, {fmt::format("{}", fmt::join(indices, ",")), element});
-        for (int64_t d = m.rank; d-- > 0 && ++indices[d] > m.sizes[d];)
+        int64_t d = m.rank - 1;
+        for (; d > 0 && indices[d] == m.sizes[d]; --d)
           indices[d] = 1;
+        ++indices[d];
       }
     });
   }
