@@ -191,6 +191,9 @@ OUT_OF_LINE double sampleOutOfLine(Simulation &sim, At at, Builtin distribution,
                                    int64_t stream, double a, double b, double c, double d) {
   Draws draws(sim, at, site, stream);
   using enum Builtin;
+  // These count draws one by one, which the guard against standing still must see.
+  if (distribution == Binomial || distribution == NegBinom || distribution == Poisson)
+    sim.fuel -= truncate(std::min(a, MostCountedSingly)) / 8;
   switch (distribution) {
   case Beta: return a + beta(draws, b - a, c, d);
   case Binomial: return binomial(draws, std::trunc(a), b);

@@ -39,6 +39,8 @@ INLINE_OPERATION(void, JoinQueue, Queue &queue, int64_t units) {
   Transaction &x = *at.x;
   if (units < 0)
     fail(run.sim, at, FaultKind::NegativeCount, "the number of units", units);
+  if (units > 1 && queue.entries > truncate(Never) - units)
+    fail(run.sim, at, FaultKind::Overflow);
   queue.entries += units;
   queue.add(units, run.sim.clock);
   queue.most = std::max(queue.most, queue.content);

@@ -2,6 +2,7 @@
 #include "gpssc/runtime/common/Paths.h"
 #include "gpssc/runtime/experiment/Files.h"
 #include "gpssc/runtime/experiment/Sweep.h"
+#include "gpssc/runtime/library/Procedures.h"
 
 #include <csignal>
 #include <fmt/format.h>
@@ -81,6 +82,9 @@ ExitStatus runOnce(const Model &model, const Plan &plan) {
     status = Interruption;
   }
   writer->finish();
+  for (const std::string &path : unsavedFiles(*sim))
+    fmt::print(stderr, "warning: what the model wrote to {} is not saved; only CLOSE does that\n",
+               path);
   return status;
 }
 

@@ -226,10 +226,11 @@ private:
   const Command &command;
 };
 
-bool callsDoCommand(const Command::Operand &operand) {
+/// The library gives commands and finds entities by number, which the passes have not seen.
+bool callsLibrary(const Command::Operand &operand) {
   const auto *call = std::get_if<Command::Call>(&operand.form);
-  return call &&
-         (call->procedure == "DOCOMMAND" || std::ranges::any_of(call->arguments, callsDoCommand));
+  return call && (findSpelling<Builtin>(Builtins, call->procedure) ||
+                  std::ranges::any_of(call->arguments, callsLibrary));
 }
 
 } // namespace
@@ -238,7 +239,7 @@ bool needsPlainBody(const Command &command) {
   using enum Verb;
   constexpr std::array Harmless{Clear, Conduct, Continue, Exit, Report, Reset, Rmult, Show, Start};
   return !std::ranges::count(Harmless, command.verb) ||
-         std::ranges::any_of(command.operands, callsDoCommand);
+         std::ranges::any_of(command.operands, callsLibrary);
 }
 
 void perform(Simulation &sim, At at, const Command &command) {

@@ -69,6 +69,12 @@ void splitLines(std::string_view text, Stream &stream) {
   }
 }
 
+/// Lets the guard against standing still see what reading or writing a file costs.
+void chargeForFile(Simulation &sim, std::string_view text) {
+  constexpr int64_t StepsPerFile = 500, BytesPerStep = 8;
+  sim.fuel -= StepsPerFile + std::ssize(text) / BytesPerStep;
+}
+
 double open(const Arguments &arguments, Stream &stream) {
   if (stream.isOpen)
     return 0;
@@ -79,6 +85,7 @@ double open(const Arguments &arguments, Stream &stream) {
       return record(stream, Unreadable);
     if (text->find('\0') != std::string::npos)
       fail(arguments.sim, arguments.at, FaultKind::NotTextFile, path);
+    chargeForFile(arguments.sim, *text);
     splitLines(*text, stream);
   }
   stream.path = path;
@@ -94,6 +101,7 @@ double close(const Arguments &arguments, Stream &stream) {
     std::string text;
     for (const std::pmr::string &line : stream.lines)
       (text += line) += "\r\n";
+    chargeForFile(arguments.sim, text);
     if (!arguments.sim.host.writeFile(std::string(stream.path), text))
       record(stream, Unwritable);
   }
@@ -131,6 +139,15 @@ double seek(const Arguments &arguments, Stream &stream) {
 }
 
 } // namespace
+
+std::vector<std::string> unsavedFiles(const Simulation &sim) {
+  std::vector<std::string> paths;
+  if (sim.dataStreams)
+    for (const auto &[number, stream] : sim.dataStreams->streams)
+      if (stream.isChanged && !stream.path.empty())
+        paths.emplace_back(stream.path);
+  return paths;
+}
 
 Value callStreamProcedure(Builtin procedure, const Arguments &arguments) {
   Stream &stream = streamOf(arguments.sim, arguments.at, arguments.integer(0));

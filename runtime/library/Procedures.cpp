@@ -30,6 +30,8 @@ Value query(Builtin procedure, const Arguments &arguments) {
 }
 
 void doCommand(const Arguments &arguments) {
+  constexpr int64_t StepsPerCommand = 10;
+  arguments.sim.fuel -= StepsPerCommand;
   const std::string text = arguments.text(0);
   try {
     if (arguments.sim.running)

@@ -18,6 +18,8 @@ struct Arguments {
 
 Value callStringProcedure(Builtin procedure, const Arguments &arguments);
 Value callStreamProcedure(Builtin procedure, const Arguments &arguments);
+/// The files of the data streams that were changed and are still open.
+std::vector<std::string> unsavedFiles(const Simulation &sim);
 /// Writes out what PUTPIC has put in files. Gives the name of one that could not be written.
 std::optional<std::string> closeTextFiles(Simulation &sim);
 /// Writes the table to the journal, and gives the standard error.
