@@ -24,7 +24,7 @@ class Benchmark:
     unit: str
     size: int
     # The fastest library's time over the yardstick's; docs/performance.md says where it is from.
-    library: float
+    peer_ratio: float
     # A measure, its true value, and the relative error that a run of this size stays within.
     measure: str
     truth: float
@@ -117,7 +117,7 @@ class Bench:
             commands.append([world])
         times = least_times(cpu_seconds, commands)
         by_hand, ours, in_h, *legacy = (1e9 * seconds / benchmark.size for seconds in times)
-        library = benchmark.library * by_hand
+        library = benchmark.peer_ratio * by_hand
         print(
             f"{benchmark.name:8}{benchmark.unit:12}{by_hand:9.1f}{ours:8.1f}{ours / by_hand:11.2f}"
             f"{library / ours:6.1f}x{in_h:8.1f}{in_h / ours:7.2f}"
