@@ -42,8 +42,8 @@ add_library(gpsscRuntime STATIC
   library/Analysis.cpp library/Command.cpp library/CommandParser.cpp library/DataStreams.cpp
   library/Pictures.cpp library/Procedures.cpp library/StringProcedures.cpp
   report/DataWriters.cpp report/Listing.cpp report/Report.cpp report/TextWriter.cpp
-  experiment/Files.cpp experiment/Options.cpp experiment/Plan.cpp experiment/Statistics.cpp
-  experiment/Summary.cpp experiment/Sweep.cpp experiment/Tally.cpp)
+  experiment/Files.cpp experiment/Options.cpp experiment/Plan.cpp experiment/Script.cpp
+  experiment/Statistics.cpp experiment/Summary.cpp experiment/Sweep.cpp experiment/Tally.cpp)
 target_link_libraries(gpsscRuntime PUBLIC gpsscCommon
                       PRIVATE CLI11::CLI11 Boost::headers nlohmann_json::nlohmann_json)
 

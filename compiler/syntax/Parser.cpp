@@ -12,8 +12,6 @@ namespace {
 using ast::Expression;
 using ast::Statement;
 
-constexpr int MaxIncludeDepth = 5;
-
 /// The verbs of GPSS/H, GPSS V and GPSS/PC that World lacks.
 constexpr Spelt OtherDialects[] = {{"BGETLIST"}, {"BLET"},        {"BPUTPIC"},    {"CHANGE"},
                                    {"DO"},       {"ENDDO"},       {"FILEDEF"},    {"GETLIST"},

@@ -112,12 +112,12 @@ ExitStatus runMany(const Model &model, const Plan &plan) {
   return result.failures.empty() ? Success : ModelFault;
 }
 
-ExitStatus runBody(const Body &body, const Options &options) {
-  const Model model(decode({body.info, body.infoSize}), body);
-  Plan plan(model, options);
+ExitStatus runBody(const Body &body, const Options &options, const Script &script) {
+  const Model model(withNamesOf(script, decode({body.info, body.infoSize})), body);
+  Plan plan(model, options, script);
   if (&body != &gpssc_plain_body &&
       (options.trace || std::ranges::any_of(plan.commands, needsPlainBody)))
-    return runBody(gpssc_plain_body, options);
+    return runBody(gpssc_plain_body, options, script);
   plan.runOptions.interrupt = &interruptRequested;
   catchInterrupt();
   return plan.summarises ? runMany(model, plan) : runOnce(model, plan);
@@ -143,7 +143,8 @@ ExitStatus run(int argc, const char *const *argv) {
   const auto parsed = parseOptions(argc, argv);
   if (const auto *status = std::get_if<ExitStatus>(&parsed))
     return *status;
-  const ExitStatus status = runBody(fastestBody(), std::get<Options>(parsed));
+  const auto &options = std::get<Options>(parsed);
+  const ExitStatus status = runBody(fastestBody(), options, readScript(options));
   if (std::fflush(stdout) != 0 || std::ferror(stdout))
     throw std::system_error(errno, std::generic_category(), "cannot write the results");
   return status;

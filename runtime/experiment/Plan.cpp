@@ -135,7 +135,7 @@ Measure parseMeasure(const Model &model, const std::string &text) {
   return {text, sna};
 }
 
-void planStart(const Model &model, Plan &plan) {
+void planStart(const Model &model, const Script &script, Plan &plan) {
   const ModelInfo &about = model.info;
   std::vector<std::string> printing;
   for (const StartInfo &start : about.starts)
@@ -152,11 +152,11 @@ void planStart(const Model &model, Plan &plan) {
     else
       plan.runOptions.startCount = static_cast<double>(*count);
   }
-  for (const std::string &text : plan.options.commands) {
+  for (const auto &[origin, text] : script) {
     try {
       plan.commands.push_back(parseCommand(model, text));
     } catch (const CommandError &error) {
-      refuse("--command '{}': {}", text, error.what());
+      refuse("{}: {}", origin, error.what());
     }
   }
   if (about.starts.empty() && !about.actsWithoutStart && plan.commands.empty())
@@ -198,7 +198,7 @@ std::string shellWord(std::string_view text) {
 
 } // namespace
 
-Plan::Plan(const Model &model, Options typed) : options(std::move(typed)) {
+Plan::Plan(const Model &model, Options typed, const Script &script) : options(std::move(typed)) {
   const bool replicates = options.replications || !options.sweeps.empty();
   const bool needsModern = replicates || options.seed || options.replay;
   if (needsModern && options.generator == Generator::Legacy)
@@ -217,7 +217,7 @@ Plan::Plan(const Model &model, Options typed) : options(std::move(typed)) {
   replications = options.replications.value_or(1);
   summarises = !options.replay && (replicates || !options.measures.empty());
 
-  planStart(model, *this);
+  planStart(model, script, *this);
   planValues(model, *this);
   if (options.replay && pointCount() > 1)
     refuse("--replay runs one point; choose it with --set in place of --sweep");

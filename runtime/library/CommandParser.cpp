@@ -14,16 +14,86 @@ constexpr std::array RunTimeVerbs = {
     Verb::Reset,   Verb::Rmult,     Verb::Show,     Verb::Msavevalue, Verb::Start,
     Verb::Step,    Verb::Savevalue, Verb::Stop,     Verb::Storage};
 
-class Parser {
+class Scanner {
 public:
-  Parser(const Model &model, std::string_view text) : model(model), rest(text) {}
+  explicit Scanner(std::string_view text) : rest(text) {}
+
+  char peek() {
+    rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
+    return rest.empty() ? ';' : rest[0];
+  }
+  bool atEnd() { return peek() == ';'; }
+  bool accept(char c) { return peek() == c && !take(1).empty(); }
+  void expect(char c) {
+    if (!accept(c))
+      refuseRest();
+  }
+  void expectEnd() {
+    if (!atEnd())
+      refuseRest();
+  }
+  [[noreturn]] void refuseRest() const {
+    throw CommandError(rest.empty()
+                           ? "the text ends too soon"
+                           : fmt::format("cannot read '{}'; at run time an operand is a number, a "
+                                         "string, a name or an SNA, not an expression",
+                                         rest));
+  }
+
+  std::string_view take(size_t length) {
+    const std::string_view taken = rest.substr(0, length);
+    rest.remove_prefix(taken.size());
+    return taken;
+  }
+  std::string takeWord() {
+    peek();
+    return upperCase(take(std::ranges::find_if_not(rest, isNameCharacter) - rest.begin()));
+  }
+
+  double number() {
+    peek();
+    accept('+');
+    double value = 0;
+    const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
+    if (error != std::errc() || !std::isfinite(value))
+      refuseRest();
+    take(end - rest.data());
+    return value;
+  }
+
+  std::string string() {
+    std::string text;
+    for (;;) {
+      const size_t quote = rest.find('"');
+      if (quote == std::string_view::npos)
+        throw CommandError("a string has no closing quote");
+      text += take(quote);
+      take(1);
+      if (!rest.starts_with('"'))
+        return text;
+      text += take(1);
+    }
+  }
+
+  /// The label, if there is one, and the verb.
+  std::pair<std::string, std::optional<Verb>> head() {
+    std::string word = takeWord();
+    if (const std::optional<Verb> verb = findWorldVerb(word))
+      return {"", verb};
+    return {std::move(word), findWorldVerb(takeWord())};
+  }
+
+private:
+  std::string_view rest;
+};
+
+class Parser : Scanner {
+public:
+  Parser(const Model &model, std::string_view text) : Scanner(text), model(model) {}
 
   Command command() {
     Command result;
-    std::string word = takeWord();
-    std::optional<Verb> verb = findWorldVerb(word);
-    if (!verb && (verb = findWorldVerb(takeWord())))
-      result.label = name(word);
+    const auto [label, verb] = head();
     if (!verb)
       throw CommandError("this is not a GPSS command");
     const VerbInfo &about = info(result.verb = *verb);
@@ -32,10 +102,12 @@ public:
         (model.info.policies().numbersByClass && needsPlainBody(result)))
       throw CommandError(
           fmt::format("{} cannot be given at run time; put it in the model", about.spelling));
+    if (!label.empty())
+      result.label = name(label);
     if (about.label == Presence::Required && result.label == NameId::None)
       throw CommandError(fmt::format("{} needs a label", about.spelling));
     if (result.label != NameId::None && model.info[result.label].block)
-      throw CommandError(fmt::format("{} is a block's label", word));
+      throw CommandError(fmt::format("{} is a block's label", label));
     if (about.operatorWord == Presence::Required)
       result.operatorWord = takeWord();
 
@@ -72,68 +144,11 @@ public:
 private:
   static constexpr int MaxNesting = 32;
 
-  char peek() {
-    rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
-    return rest.empty() ? ';' : rest[0];
-  }
-  bool atEnd() { return peek() == ';'; }
-  bool accept(char c) { return peek() == c && !take(1).empty(); }
-  void expect(char c) {
-    if (!accept(c))
-      refuseRest();
-  }
-  void expectEnd() {
-    if (!atEnd())
-      refuseRest();
-  }
-  [[noreturn]] void refuseRest() const {
-    throw CommandError(rest.empty()
-                           ? "the text ends too soon"
-                           : fmt::format("cannot read '{}'; at run time an operand is a number, a "
-                                         "string, a name or an SNA, not an expression",
-                                         rest));
-  }
-
-  std::string_view take(size_t length) {
-    const std::string_view taken = rest.substr(0, length);
-    rest.remove_prefix(taken.size());
-    return taken;
-  }
-  std::string takeWord() {
-    peek();
-    return upperCase(take(std::ranges::find_if_not(rest, isNameCharacter) - rest.begin()));
-  }
-
   NameId name(std::string_view spelling) const {
     const NameId found = model.findName(spelling);
     if (found == NameId::None)
       throw CommandError(fmt::format("the model has no name {}", spelling));
     return found;
-  }
-
-  double number() {
-    peek();
-    accept('+');
-    double value = 0;
-    const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
-    if (error != std::errc() || !std::isfinite(value))
-      refuseRest();
-    take(end - rest.data());
-    return value;
-  }
-
-  std::string string() {
-    std::string text;
-    for (;;) {
-      const size_t quote = rest.find('"');
-      if (quote == std::string_view::npos)
-        throw CommandError("a string has no closing quote");
-      text += take(quote);
-      take(1);
-      if (!rest.starts_with('"'))
-        return text;
-      text += take(1);
-    }
   }
 
   /// Takes a name or a number, and finds what the model knows of that entity.
@@ -226,7 +241,6 @@ private:
   }
 
   const Model &model;
-  std::string_view rest;
 };
 
 } // namespace
@@ -238,6 +252,31 @@ bool Command::isWord(size_t index, std::string_view word) const {
 
 Command parseCommand(const Model &model, std::string_view text) {
   return Parser(model, text).command();
+}
+
+bool isComment(std::string_view text) {
+  Scanner scanner(text);
+  return scanner.atEnd() || scanner.peek() == '*';
+}
+
+std::optional<std::string> nameDefinedBy(std::string_view text) {
+  const auto [label, verb] = Scanner(text).head();
+  const std::optional<TypedAttributeWord> sna = splitTypedAttribute(label);
+  if (!verb || info(*verb).label != Presence::Required || label.empty() || !isLetter(label[0]) ||
+      (sna && !sna->type))
+    return std::nullopt;
+  return label;
+}
+
+std::optional<std::string> fileIncludedBy(std::string_view text) {
+  Scanner scanner(text);
+  if (scanner.head().second != Verb::Include)
+    return std::nullopt;
+  if (!scanner.accept('"'))
+    throw CommandError("INCLUDE needs a file's name in double quotes");
+  std::string path = scanner.string();
+  scanner.expectEnd();
+  return path;
 }
 
 Sna parseSna(const Model &model, std::string_view text) { return Parser(model, text).wholeSna(); }

@@ -56,19 +56,6 @@ double record(Stream &stream, Error error) {
   return error;
 }
 
-void splitLines(std::string_view text, Stream &stream) {
-  if (text.starts_with("\xEF\xBB\xBF"))
-    text.remove_prefix(3);
-  if (text.ends_with('\x1A'))
-    text.remove_suffix(1);
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    stream.lines.emplace_back(line);
-    text.remove_prefix(line.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
-  }
-}
-
 /// Lets the guard against standing still see what reading or writing a file costs.
 void chargeForFile(Simulation &sim, std::string_view text) {
   constexpr int64_t StepsPerFile = 500, BytesPerStep = 8;
@@ -86,7 +73,8 @@ double open(const Arguments &arguments, Stream &stream) {
     if (text->find('\0') != std::string::npos)
       fail(arguments.sim, arguments.at, FaultKind::NotTextFile, path);
     chargeForFile(arguments.sim, *text);
-    splitLines(*text, stream);
+    for (const std::string_view line : linesOf(*text))
+      stream.lines.emplace_back(line);
   }
   stream.path = path;
   stream.isOpen = true;
@@ -139,6 +127,19 @@ double seek(const Arguments &arguments, Stream &stream) {
 }
 
 } // namespace
+
+std::vector<std::string_view> linesOf(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF"))
+    text.remove_prefix(3);
+  if (text.ends_with('\x1A'))
+    text.remove_suffix(1);
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    text.remove_prefix(lines.emplace_back(text.substr(0, text.find_first_of("\r\n"))).size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
+  }
+  return lines;
+}
 
 std::vector<std::string> unsavedFiles(const Simulation &sim) {
   std::vector<std::string> paths;

@@ -1,7 +1,7 @@
 // What a command line asks of a particular model.
 #pragma once
 
-#include "gpssc/runtime/experiment/Options.h"
+#include "gpssc/runtime/experiment/Script.h"
 #include "gpssc/runtime/library/Command.h"
 
 namespace gpssc::rt {
@@ -21,7 +21,7 @@ struct Measure {
 
 struct Plan {
   /// Throws UsageError for anything that the model cannot do.
-  Plan(const Model &model, Options options);
+  Plan(const Model &model, Options options, const Script &script);
 
   /// Every combination of levels is a point. The last factor varies fastest.
   uint64_t pointCount() const;

@@ -52,6 +52,10 @@ struct Command {
 };
 
 Command parseCommand(const Model &model, std::string_view text);
+/// Also true of a blank line.
+bool isComment(std::string_view text);
+std::optional<std::string> nameDefinedBy(std::string_view text);
+std::optional<std::string> fileIncludedBy(std::string_view text);
 Sna parseSna(const Model &model, std::string_view text);
 /// The whole of `text` as a finite number.
 std::optional<double> parseNumber(std::string_view text);

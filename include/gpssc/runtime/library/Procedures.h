@@ -18,6 +18,8 @@ struct Arguments {
 
 Value callStringProcedure(Builtin procedure, const Arguments &arguments);
 Value callStreamProcedure(Builtin procedure, const Arguments &arguments);
+/// Splits a file at any kind of line end, leaving out a byte-order mark and a final Ctrl-Z.
+std::vector<std::string_view> linesOf(std::string_view text);
 /// The files of the data streams that were changed and are still open.
 std::vector<std::string> unsavedFiles(const Simulation &sim);
 /// Writes out what PUTPIC has put in files. Gives the name of one that could not be written.
