@@ -149,6 +149,8 @@ std::unique_ptr<ReportWriter> createTextWriter(const ModelInfo &model, std::FILE
 }
 
 void appendFixed(std::string &text, double number, unsigned decimals) {
+  if (decimals == 0)
+    number = std::round(number);
   // The doubles that lie exactly halfway are the odd multiples of 2^-(decimals + 1). With one more
   // decimal they end in 25 or 75, so rounding up never carries.
   const double scaled = number * static_cast<double>(2U << decimals);

@@ -137,6 +137,7 @@ TEST(AppendFixed, KeepsWhatTheTextHeld) {
 
 TEST(AppendFixed, RoundsExactHalvesAwayFromZero) {
   EXPECT_EQ(fixed(0.5, 0), "1");
+  EXPECT_EQ(fixed(-9.5, 0), "-10");
   EXPECT_EQ(fixed(0.125, 2), "0.13");
   // One in eight of these is an exact half at three decimals; integer arithmetic rounds them all.
   for (int64_t n = 1; n < 20'000; ++n) {
