@@ -20,10 +20,7 @@ add_stage(Sema sema NEEDS gpsscSyntax gpsscIR
           SOURCES Blocks.cpp Commands.cpp Context.cpp EntityBlocks.cpp Expressions.cpp
                   FlowBlocks.cpp Functions.cpp OperandChecks.cpp Procedures.cpp References.cpp
                   Control.cpp Numbering.cpp Sema.cpp Types.cpp)
-add_stage(Passes passes NEEDS gpsscIR
-          SOURCES BindEntities.cpp BindVariables.cpp DropLookups.cpp DropYields.cpp
-                  FuseTransitions.cpp MergeCounters.cpp ProveFacts.cpp RemoveDeadCode.cpp
-                  SizeEventSlots.cpp)
+add_subdirectory(passes)
 add_stage(Codegen codegen NEEDS gpsscIR lldELF lldCommon
           SOURCES Codegen.cpp Link.cpp Optimise.cpp Translate.cpp)
 add_stage(Driver driver NEEDS gpsscSema gpsscPasses gpsscCodegen CLI11::CLI11

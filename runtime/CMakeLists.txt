@@ -28,29 +28,18 @@ add_custom_command(
   DEPENDS ${MUSL_ARCHIVE}
   VERBATIM)
 
-set(operationSources
-    core/Arithmetic.cpp core/Attributes.cpp core/Blocks.cpp core/Distributions.cpp core/Draws.cpp
-    core/Facilities.cpp core/Functions.cpp core/Names.cpp core/Parameters.cpp core/Procedures.cpp
-    core/Queues.cpp core/Retry.cpp core/Scheduler.cpp core/Storages.cpp core/Storing.cpp
-    core/Transactions.cpp core/Families.cpp core/Rescan.cpp core/UserChains.cpp)
-
-add_library(gpsscRuntime STATIC
-  ${operationSources} math.o
-  core/Arena.cpp core/Calendar.cpp core/Chain.cpp core/Commands.cpp core/Fault.cpp core/Groups.cpp
-  core/Integrator.cpp core/OriginalStreams.cpp core/Simulation.cpp
-  core/Streams.cpp core/Strings.cpp core/Tables.cpp
-  library/Analysis.cpp library/Command.cpp library/CommandParser.cpp library/DataStreams.cpp
-  library/Pictures.cpp library/Procedures.cpp library/StringProcedures.cpp
-  report/DataWriters.cpp report/Listing.cpp report/Report.cpp report/TextWriter.cpp
-  experiment/Files.cpp experiment/Options.cpp experiment/Plan.cpp experiment/Script.cpp
-  experiment/Statistics.cpp experiment/Summary.cpp experiment/Sweep.cpp experiment/Tally.cpp)
+add_library(gpsscRuntime STATIC math.o)
+add_library(gpsscBitcode OBJECT)
+add_subdirectory(core)
+add_subdirectory(library)
+add_subdirectory(report)
+add_subdirectory(experiment)
 target_link_libraries(gpsscRuntime PUBLIC gpsscCommon
                       PRIVATE CLI11::CLI11 Boost::headers nlohmann_json::nlohmann_json)
 
 add_library(gpsscMain OBJECT experiment/Main.cpp)
 target_link_libraries(gpsscMain PRIVATE gpsscRuntime)
 
-add_library(gpsscBitcode OBJECT ${operationSources} core/Declarations.cpp)
 target_compile_options(gpsscBitcode PRIVATE -emit-llvm -O2 -g0)
 target_link_libraries(gpsscBitcode PRIVATE fmt::fmt-header-only)
 set_target_properties(gpsscBitcode PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
