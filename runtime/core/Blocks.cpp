@@ -3,8 +3,6 @@
 #include "gpssc/runtime/core/Lookup.h"
 #include "gpssc/runtime/core/Moves.h"
 
-#include <fmt/format.h>
-
 namespace gpssc::rt {
 
 void refreshCurrentCounts(Simulation &sim) {
@@ -23,15 +21,8 @@ int64_t entryCount(const Simulation &sim, uint32_t block) {
 
 void monitorEntry(Simulation &sim, const Transaction &x) {
   --sim.monitor.stepsLeft;
-  if (!(x.flags & Transaction::Traced) && !sim.options.tracesAll)
-    return;
-  const SourceLocation location = sim.model.info.blocks[x.currentBlock].location;
-  std::string_view statement = sim.model.info.files[location.file].lines[location.line - 1];
-  statement = statement.substr(location.column - 1);
-  statement = statement.substr(0, statement.find(';'));
-  statement = statement.substr(0, statement.find_last_not_of(" \t") + 1);
-  sim.host.journal(
-      fmt::format("{:>14.3f} {:>8} {:>5}  {}", sim.clock, x.number, location.line, statement));
+  if ((x.flags & Transaction::Traced) || sim.options.tracesAll)
+    sim.host.blockEntered(sim, x);
 }
 
 INLINE_OPERATION(void, Enter, uint32_t block) { enterBlock(run, *at.x, block); }

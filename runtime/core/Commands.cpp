@@ -11,7 +11,7 @@ namespace {
 void simulate(Simulation &sim, At at) {
   sim.running = true;
   sim.startLocation = at.location;
-  sim.fuel = 0;
+  sim.drainFuel();
   sim.lastProgress.time = -1;
   sim.stringHeap.pinned = sim.stringHeap.strings.size();
   if (!std::exchange(sim.primed, true))
@@ -88,6 +88,7 @@ COLD_OPERATION(void, Start, double count, bool prints) {
     gpssc_Reset(run, at);
   sim.terminationsLeft = truncate(count);
   sim.printsAtEnd = prints;
+  sim.host.runBegins(sim);
   gpssc_Continue(run, at);
 }
 
@@ -165,6 +166,7 @@ COLD_OPERATION(void, Clear, bool keepsValues) {
   sim.eventSlots = {};
   sim.calendar.clear();
   sim.clock = 0;
+  sim.alarm = Never;
   sim.primed = false;
   sim.monitor.haltedTransaction = 0;
   for (BlockCounts &counts : sim.blockCounts)

@@ -94,16 +94,27 @@ void gatherTiesFromCalendar(Simulation &sim, Transaction &first) {
   return sim.currentEvents.takeFirst(run.facts);
 }
 
-/// Returns whether the run has stood still for too long.
-bool checkProgress(Simulation &sim) {
-  if (sim.options.interrupt && sim.options.interrupt->load(std::memory_order_relaxed))
+/// The limit that the run has passed, and its size.
+std::optional<std::pair<FaultKind, uint64_t>> checkProgress(Simulation &sim) {
+  const RunOptions &options = sim.options;
+  if (options.interrupt && options.interrupt->load(std::memory_order_relaxed))
     throw Interrupted();
-  const uint64_t steps = std::min(StepsBetweenChecks, sim.options.maxStall);
+  const auto taken = static_cast<uint64_t>(sim.fuelGiven - sim.fuel);
+  if (taken > options.maxEvents)
+    return {{FaultKind::TooManyEvents, options.maxEvents}};
+  const uint64_t steps = std::min(StepsBetweenChecks, options.maxStall);
   auto &last = sim.lastProgress;
   const bool stalled = last.time == sim.clock && last.count == sim.terminationsLeft;
   last = {sim.clock, sim.terminationsLeft, stalled ? last.stalledSteps + steps : 0};
-  sim.fuel = static_cast<int64_t>(steps);
-  return last.stalledSteps > sim.options.maxStall;
+  if (last.stalledSteps > options.maxStall)
+    return {{FaultKind::NoProgress, options.maxStall}};
+  sim.fuel = static_cast<int64_t>(std::min(steps, options.maxEvents - taken));
+  sim.fuelGiven = static_cast<int64_t>(taken) + sim.fuel;
+  return std::nullopt;
+}
+
+double nextEventTime(Run run) {
+  return usesCalendar(run) ? run.sim.calendar.earliestTime() : run.sim.eventSlots.earliestTime();
 }
 
 bool matches(const Monitor::Stop &stop, const Transaction &x) {
@@ -138,58 +149,73 @@ std::vector<Transaction *> futureEvents(const Simulation &sim) {
   return {sim.eventSlots.members().begin(), sim.eventSlots.members().end()};
 }
 
-/// Advances the clock when there is a tie, a calendar, or somebody who watches the clock.
-OUT_OF_LINE Transaction &advanceClock(Run run) {
+/// Advances the clock when there is a tie, a calendar, an alarm, or somebody who watches the clock.
+/// Gives nobody if the alarm comes first.
+OUT_OF_LINE Transaction *advanceClock(Run run) {
   Simulation &sim = run.sim;
+  if (sim.alarm != Never && nextEventTime(run) > sim.alarm) [[unlikely]] {
+    sim.clock = std::exchange(sim.alarm, Never);
+    sim.host.alarmRings(sim);
+    return nullptr;
+  }
   if (!usesCalendar(run))
-    return advanceToTies(run, nullptr);
+    return &advanceToTies(run, nullptr);
   const auto [x, mayBeTied] = sim.calendar.takeEarliest();
   if (x) [[likely]]
     sim.clock = x->due;
   if (mayBeTied || sim.clockWatchers.hasSleepers) [[unlikely]]
-    return advanceToTies(run, x);
+    return &advanceToTies(run, x);
   giveTurn(run, *x);
-  return *x;
+  return x;
 }
 
 OUT_OF_LINE void integrateToNextEvent(Run run) {
-  Simulation &sim = run.sim;
-  const double time =
-      usesCalendar(run) ? sim.calendar.earliestTime() : sim.eventSlots.earliestTime();
+  const double time = std::min(nextEventTime(run), run.sim.alarm);
   if (time != Never && !integrateUntil(run, time))
-    wake(run, sim.clockWatchers);
+    wake(run, run.sim.clockWatchers);
 }
 
-static Transaction &takeNext(Run run) {
+/// Null if an alarm has ended the run.
+static Transaction *takeNext(Run run) {
   Simulation &sim = run.sim;
-  if (!run[Fact::NoIntegration] && sim.integrator && sim.currentEvents.empty())
-    integrateToNextEvent(run);
-  if (!sim.currentEvents.empty())
-    return sim.currentEvents.takeFirst(run.facts);
-  if (!sim.eventSlots.hasSoleEarliest(run.facts.eventSlots) ||
-      (!run[Fact::NoRetries] && sim.clockWatchers.hasSleepers))
-    return advanceClock(run);
-  // A sole event need not pass through the current events chain.
-  Transaction &x = sim.eventSlots.earliest();
-  sim.clock = sim.eventSlots.earliestTime();
-  sim.eventSlots.dropEarliest(run.facts.eventSlots);
-  giveTurn(run, x);
-  return x;
+  do {
+    if (!run[Fact::NoIntegration] && sim.integrator && sim.currentEvents.empty())
+      integrateToNextEvent(run);
+    if (!sim.currentEvents.empty())
+      return &sim.currentEvents.takeFirst(run.facts);
+    // A sole event need not pass through the current events chain.
+    if (sim.eventSlots.hasSoleEarliest(run.facts.eventSlots) &&
+        sim.eventSlots.earliestTime() <= sim.alarm &&
+        (run[Fact::NoRetries] || !sim.clockWatchers.hasSleepers)) {
+      Transaction &x = sim.eventSlots.earliest();
+      sim.clock = sim.eventSlots.earliestTime();
+      sim.eventSlots.dropEarliest(run.facts.eventSlots);
+      giveTurn(run, x);
+      return &x;
+    }
+    if (Transaction *x = advanceClock(run))
+      return x;
+  } while (sim.terminationsLeft > 0);
+  return nullptr;
 }
 
 /// Returns whether the run goes on.
 OUT_OF_LINE bool refuel(Run run) {
   Simulation &sim = run.sim;
-  if (sim.terminationsLeft <= 0 && !sim.monitor.stepping)
+  if (sim.terminationsLeft <= 0 && !sim.monitor.stepping) {
+    sim.fuel = 0;
     return false;
-  collectStrings(sim);
-  if (checkProgress(sim)) {
-    Transaction &x = takeNext(run);
-    const ModelInfo &info = sim.model.info;
-    fail(sim, {&x, info.blocks[std::min(x.nextBlock, info.blockCount())].location},
-         FaultKind::NoProgress, sim.options.maxStall);
   }
-  return true;
+  collectStrings(sim);
+  const auto limit = checkProgress(sim);
+  if (!limit)
+    return true;
+  Transaction *x = takeNext(run);
+  const ModelInfo &info = sim.model.info;
+  if (x)
+    fail(sim, {x, info.blocks[std::min(x->nextBlock, info.blockCount())].location}, limit->first,
+         limit->second);
+  return false;
 }
 
 /// Like gpssc_NextTransaction, while STEP or STOP is in force.
@@ -197,7 +223,10 @@ OUT_OF_LINE Transaction *nextUnderMonitor(Run run) {
   Monitor &monitor = run.sim.monitor;
   if (monitor.stepping && monitor.stepsLeft <= 0)
     return nullptr;
-  Transaction &x = takeNext(run);
+  Transaction *next = takeNext(run);
+  if (!next)
+    return nullptr;
+  Transaction &x = *next;
   const bool resumes = std::exchange(monitor.haltedTransaction, 0) == x.number;
   const auto stopsIt = [&](const Monitor::Stop &stop) { return matches(stop, x); };
   if (resumes || !monitor.stops || std::ranges::none_of(*monitor.stops, stopsIt)) {
@@ -215,8 +244,8 @@ INLINE_OPERATION(Transaction *, NextTransaction) {
     return nullptr;
   if (!run[Fact::Unmonitored] && run.sim.monitor.isActive())
     return nextUnderMonitor(run);
-  for (;;) {
-    Transaction &x = takeNext(run);
+  while (Transaction *next = takeNext(run)) {
+    Transaction &x = *next;
     x.place = Place::Active;
     if (!run[Fact::Rescans] || !(x.flags & Transaction::Nominated))
       return &x;
@@ -224,6 +253,7 @@ INLINE_OPERATION(Transaction *, NextTransaction) {
     if (x.holder->kind == EntityKind::Facility ? retryFacility(run, x) : retryStorage(run, x))
       return &x;
   }
+  return nullptr;
 }
 
 INLINE_OPERATION(uint32_t, NextBlock) { return at.x->nextBlock; }
@@ -248,8 +278,8 @@ INLINE_OPERATION(void, Buffer, uint32_t resume) {
 }
 
 OUT_OF_LINE void refuelInLoop(Simulation &sim, At at) {
-  if (checkProgress(sim))
-    fail(sim, at, FaultKind::NoProgress, sim.options.maxStall);
+  if (const auto limit = checkProgress(sim))
+    fail(sim, at, limit->first, limit->second);
 }
 
 /// Stands in every loop that need not come to rest.

@@ -225,7 +225,7 @@ INLINE_OPERATION(void, Terminate, int64_t count) {
     fail(sim, at, FaultKind::NegativeCount, "the termination count's decrement", count);
   destroyTransaction(run, at);
   if (count > 0 && (sim.terminationsLeft -= count) <= 0) [[unlikely]]
-    sim.fuel = 0;
+    sim.drainFuel();
 }
 
 INLINE_OPERATION(void, SetPriority, int64_t priority) {

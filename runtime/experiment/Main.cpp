@@ -44,6 +44,15 @@ public:
     return sim.model.info.policies().printsListing && plan.options.format == Format::Text;
   }
   void journal(std::string_view line) override { writer.journal(line); }
+  void blockEntered(Simulation &sim, const Transaction &x) override {
+    const SourceLocation location = sim.model.info.blocks[x.currentBlock].location;
+    std::string_view statement = sim.model.info.files[location.file].lines[location.line - 1];
+    statement = statement.substr(location.column - 1);
+    statement = statement.substr(0, statement.find(';'));
+    statement = statement.substr(0, statement.find_last_not_of(" \t") + 1);
+    journal(
+        fmt::format("{:>14.3f} {:>8} {:>5}  {}", sim.clock, x.number, location.line, statement));
+  }
   std::optional<std::string> readFile(const std::string &path) override {
     return readDataFile(resolvePath(plan.options.directory, path));
   }

@@ -70,6 +70,8 @@ std::variant<Options, ExitStatus> parseOptions(int argc, const char *const *argv
   count("--max-stall", options.maxStall, 1, LargestCount,
         "Stop after so many steps in which neither the clock nor the termination count moves")
       ->capture_default_str();
+  count("--max-events", options.maxEvents, 1, LargestCount,
+        "Fail a replication that has not ended after so many events");
   count("--max-transactions", options.maxTransactions, 1, std::numeric_limits<int32_t>::max(),
         "Stop when more transactions than this exist at once")
       ->capture_default_str();

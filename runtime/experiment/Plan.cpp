@@ -213,6 +213,7 @@ Plan::Plan(const Model &model, Options typed, const Script &script) : options(st
   runOptions.seed = options.seed.value_or(runOptions.seed);
   runOptions.tracesAll = options.trace;
   runOptions.maxStall = options.maxStall;
+  runOptions.maxEvents = options.maxEvents.value_or(runOptions.maxEvents);
   runOptions.maxTransactions = options.maxTransactions;
   replications = options.replications.value_or(1);
   summarises = !options.replay && (replicates || !options.measures.empty());
@@ -273,6 +274,8 @@ std::string Plan::replayOptions(uint64_t point, uint64_t replication) const {
     add("--set", fmt::format("{}={}", factors[i].name, levels[i]));
   if (options.maxStall != Options().maxStall)
     add("--max-stall", options.maxStall);
+  if (options.maxEvents)
+    add("--max-events", *options.maxEvents);
   if (options.maxTransactions != Options().maxTransactions)
     add("--max-transactions", options.maxTransactions);
   return text + fmt::format("--seed {} --replay {}", runOptions.seed, replication);

@@ -18,6 +18,13 @@ struct TextFiles;
 class Host {
 public:
   virtual ~Host() = default;
+  /// A START has set the termination count, and nothing has moved yet.
+  virtual void runBegins(Simulation &) {}
+  /// The clock has reached Simulation::alarm, and all that is due by then has happened. The host
+  /// may look at the state, RESET it, set the next alarm, or end the run with Simulation::endRun.
+  virtual void alarmRings(Simulation &) {}
+  /// A transaction that is traced has entered its current block.
+  virtual void blockEntered(Simulation &, const Transaction &) {}
   /// The termination count has run out.
   virtual void runEnded(Simulation &sim, bool prints) = 0;
   /// A REPORT command.
@@ -38,6 +45,8 @@ struct RunOptions {
   std::optional<double> startCount;
   bool tracesAll = false;
   uint64_t maxStall = 100'000'000;
+  /// Counts each time that a transaction starts to move, and each turn of a loop.
+  uint64_t maxEvents = std::numeric_limits<int64_t>::max();
   uint64_t maxTransactions = 20'000'000;
   /// Setting this ends the run with Interrupted.
   const std::atomic<bool> *interrupt = nullptr;
@@ -68,6 +77,8 @@ struct RunState {
   double clock = 0;
   /// Steps until the next look at the limits; made 0 to end the run.
   int64_t fuel = 0;
+  /// See Host::alarmRings. Never earlier than the clock.
+  double alarm = Never;
   int64_t terminationsLeft = 0;
   uint64_t transactionsNumbered = 0;
   uint64_t turnsGiven = 0;
@@ -93,6 +104,8 @@ struct RunState {
   Extras *freeExtras = nullptr;
   std::array<Directory, EntityKindCount> directories;
 
+  /// Less the fuel that is left, this is the number of steps taken.
+  int64_t fuelGiven = 0;
   struct {
     double time = 0;
     int64_t count = 0;
@@ -143,6 +156,13 @@ public:
   void restart(uint64_t replicationNumber);
   /// Runs the model's own commands.
   void runCommands() { call(Deferred::routine(ModelInfo::CommandsRoutine), nullptr); }
+
+  /// Makes the next step look at the limits and the termination count.
+  void drainFuel() { fuelGiven -= std::exchange(fuel, 0); }
+  void endRun() {
+    terminationsLeft = 0;
+    drainFuel();
+  }
 
   Value call(Deferred routine, Transaction *x) { return routines[routine.routineIndex()](this, x); }
   Entity &fixedEntity(int64_t slot) {

@@ -15,7 +15,7 @@ struct UsageError : std::runtime_error {
 
 /// As typed: nothing here has been checked against the model.
 struct Options {
-  std::optional<uint64_t> start, replications, replay, seed;
+  std::optional<uint64_t> start, replications, replay, seed, maxEvents;
   std::optional<Generator> generator;
   std::vector<std::string> commands, settings, sweeps, measures;
   unsigned threads = 0;
