@@ -1,2 +1,2 @@
 target_sources(gpsscRuntime PRIVATE
-  Files.cpp Options.cpp Plan.cpp Script.cpp Statistics.cpp Summary.cpp Sweep.cpp Tally.cpp)
+  Files.cpp Options.cpp PlainRun.cpp Plan.cpp Script.cpp Statistics.cpp Summary.cpp Sweep.cpp Tally.cpp)

@@ -1,5 +1,7 @@
 #include "gpssc/runtime/experiment/Options.h"
 
+#include "gpssc/runtime/library/Command.h"
+
 #include <CLI/CLI.hpp>
 #include <charconv>
 
@@ -21,6 +23,14 @@ CLI::Validator wholeNumber(uint64_t least, uint64_t most) {
           ""};
 }
 
+CLI::Validator clockTime() {
+  return {[](const std::string &text) -> std::string {
+            const std::optional<double> time = parseNumber(text);
+            return time && *time >= 0 ? "" : "needs a clock time from 0, not '" + text + "'";
+          },
+          ""};
+}
+
 } // namespace
 
 std::variant<Options, ExitStatus> parseOptions(int argc, const char *const *argv) {
@@ -34,7 +44,10 @@ std::variant<Options, ExitStatus> parseOptions(int argc, const char *const *argv
     return app.add_option(name, target, help)->transform(wholeNumber(least, most))->type_name("N");
   };
   const auto list = [&](const char *name, auto &target, const char *form, const char *help) {
-    app.add_option(name, target, help)->type_name(form)->allow_extra_args(false);
+    return app.add_option(name, target, help)->type_name(form)->allow_extra_args(false);
+  };
+  const auto time = [&](const char *name, auto &target, const char *help) {
+    return app.add_option(name, target, help)->check(clockTime())->type_name("T");
   };
   const auto choice = [&]<class T>(const char *name, auto &target,
                                    const std::map<std::string, T> &choices, const char *help) {
@@ -60,10 +73,22 @@ std::variant<Options, ExitStatus> parseOptions(int argc, const char *const *argv
         "Run that replication alone, with a full report");
   count("--threads", options.threads, 1, MostThreads, "Default: every core");
   choice("--format", options.format,
-         std::map<std::string, Format>{
-             {"text", Format::Text}, {"json", Format::Json}, {"csv", Format::Csv}},
+         std::map<std::string, Format>{{"text", Format::Text},
+                                       {"json", Format::Json},
+                                       {"csv", Format::Csv},
+                                       {"html", Format::Html}},
          "The form of the report or summary");
-  app.add_flag("--trace", options.trace, "Print each block entry");
+  Inspection &inspection = options.inspection;
+  app.add_flag("--trace", inspection.trace, "Print each block entry");
+  time("--trace-from", inspection.from, "Trace from that clock time");
+  time("--trace-to", inspection.to, "Trace up to that clock time");
+  count("--trace-transaction", inspection.transactions, 1, LargestCount, "Trace that transaction")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  list("--trace-block", inspection.blocks, "LABEL|LINE", "Trace the entries to that block")
+      ->delimiter(',');
+  time("--chains-at", inspection.chainsAt, "Print every chain at that clock time")
+      ->allow_extra_args(false);
   app.add_option("--directory", options.directory, "Where the model's data files are")
       ->check(CLI::ExistingDirectory)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);

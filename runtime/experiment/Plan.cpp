@@ -211,7 +211,7 @@ Plan::Plan(const Model &model, Options typed, const Script &script) : options(st
   runOptions.generator =
       options.generator.value_or(needsModern || !hasOwn ? Generator::Modern : Generator::Legacy);
   runOptions.seed = options.seed.value_or(runOptions.seed);
-  runOptions.tracesAll = options.trace;
+  runOptions.tracesAll = options.inspection.traces();
   runOptions.maxStall = options.maxStall;
   runOptions.maxEvents = options.maxEvents.value_or(runOptions.maxEvents);
   runOptions.maxTransactions = options.maxTransactions;
@@ -222,8 +222,9 @@ Plan::Plan(const Model &model, Options typed, const Script &script) : options(st
   planValues(model, *this);
   if (options.replay && pointCount() > 1)
     refuse("--replay runs one point; choose it with --set in place of --sweep");
-  if (summarises && options.trace)
-    refuse("--trace follows one run; choose it with --replay");
+  if (summarises && options.inspection.isWanted())
+    refuse("{} follows one run; choose it with --replay",
+           options.inspection.traces() ? "--trace" : "--chains-at");
   if (replications > (uint64_t{1} << 62) / pointCount())
     refuse("that is too many replications in all");
 
@@ -305,12 +306,6 @@ void Plan::run(Simulation &sim) const {
   }
   if (const std::optional<std::string> path = closeTextFiles(sim))
     fail(sim, {}, FaultKind::UnwritableOutput, *path);
-}
-
-std::string describe(const Model &model, const Fault &fault) {
-  return formatMessage(model.info.files, fault.location, "error", fault.message) +
-         fmt::format("note: at clock {}{}\n", fault.clock,
-                     fault.transaction ? fmt::format(", transaction {}", fault.transaction) : "");
 }
 
 } // namespace gpssc::rt

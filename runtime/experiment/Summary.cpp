@@ -106,6 +106,7 @@ void writeSummary(const Model &model, const Plan &plan, const SweepResult &resul
                   std::FILE *output) {
   switch (plan.options.format) {
   case Format::Text: return writeText(model, plan, result, output);
+  case Format::Html: throw UsageError("a sweep has no HTML form");
   case Format::Json: return writeJson(model, plan, result, output);
   case Format::Csv: return writeCsv(plan, result, output);
   }

@@ -1,1 +1,1 @@
-target_sources(gpsscRuntime PRIVATE DataWriters.cpp Listing.cpp Report.cpp TextWriter.cpp)
+target_sources(gpsscRuntime PRIVATE DataWriters.cpp Explanation.cpp Listing.cpp Report.cpp TextWriter.cpp)

@@ -13,6 +13,19 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// What to show of one run while it goes on.
+struct Inspection {
+  bool trace = false;
+  /// Each of these narrows the trace, and implies it.
+  std::optional<double> from, to;
+  std::vector<uint64_t> transactions;
+  std::vector<std::string> blocks;
+  std::vector<double> chainsAt;
+
+  bool traces() const { return trace || from || to || !transactions.empty() || !blocks.empty(); }
+  bool isWanted() const { return traces() || !chainsAt.empty(); }
+};
+
 /// As typed: nothing here has been checked against the model.
 struct Options {
   std::optional<uint64_t> start, replications, replay, seed, maxEvents;
@@ -21,7 +34,7 @@ struct Options {
   unsigned threads = 0;
   Format format = Format::Text;
   std::string directory = ".";
-  bool trace = false;
+  Inspection inspection;
   uint64_t maxStall = RunOptions().maxStall, maxTransactions = RunOptions().maxTransactions;
 };
 

@@ -46,7 +46,4 @@ private:
   void runCommands(Simulation &sim) const;
 };
 
-/// The message for a fault: where, why, when and to whom.
-std::string describe(const Model &model, const Fault &fault);
-
 } // namespace gpssc::rt

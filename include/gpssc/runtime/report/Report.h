@@ -8,7 +8,7 @@
 
 namespace gpssc::rt {
 
-enum class Format : uint8_t { Text, Json, Csv };
+enum class Format : uint8_t { Text, Json, Csv, Html };
 
 /// Nothing stands for the open end of a table class, or for a block with no label.
 using Field = std::variant<std::monostate, int64_t, Value, std::string_view>;

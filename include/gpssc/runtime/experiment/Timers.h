@@ -1,0 +1,49 @@
+// Shares a simulation's one alarm among all who want to act at a clock time.
+#pragma once
+
+#include "gpssc/runtime/core/Simulation.h"
+
+namespace gpssc::rt {
+
+class Timer {
+public:
+  virtual ~Timer() = default;
+  /// A START begins. Each of these gives the time at which to ring next, or Never.
+  virtual double runBegins(Simulation &sim) = 0;
+  virtual double ring(Simulation &sim) = 0;
+};
+
+/// A host passes its runBegins and alarmRings on to this. Timers that are due together ring in the
+/// order in which they were added.
+class Timers {
+public:
+  void add(Timer &timer) { entries.push_back({&timer, Never}); }
+
+  void runBegins(Simulation &sim) {
+    for (Entry &entry : entries)
+      entry.due = entry.timer->runBegins(sim);
+    setAlarm(sim);
+  }
+  void alarmRings(Simulation &sim) {
+    for (Entry &entry : entries)
+      if (entry.due <= sim.clock)
+        entry.due = entry.timer->ring(sim);
+    setAlarm(sim);
+  }
+
+private:
+  struct Entry {
+    Timer *timer;
+    double due;
+  };
+
+  void setAlarm(Simulation &sim) const {
+    sim.alarm = Never;
+    for (const Entry &entry : entries)
+      sim.alarm = std::min(sim.alarm, std::max(entry.due, sim.clock));
+  }
+
+  std::vector<Entry> entries;
+};
+
+} // namespace gpssc::rt
