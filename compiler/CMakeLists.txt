@@ -19,10 +19,10 @@ add_stage(IR ir NEEDS gpsscCommon gpsscLLVM SOURCES IR.cpp Parser.cpp Printer.cp
 add_stage(Sema sema NEEDS gpsscSyntax gpsscIR
           SOURCES Blocks.cpp Commands.cpp Context.cpp EntityBlocks.cpp Expressions.cpp
                   FlowBlocks.cpp Functions.cpp OperandChecks.cpp Procedures.cpp References.cpp
-                  Control.cpp Numbering.cpp Sema.cpp Types.cpp)
+                  Control.cpp Literals.cpp Numbering.cpp Sema.cpp Types.cpp)
 add_subdirectory(passes)
 add_stage(Codegen codegen NEEDS gpsscIR lldELF lldCommon
-          SOURCES Codegen.cpp Link.cpp Optimise.cpp Translate.cpp)
+          SOURCES CarryState.cpp Codegen.cpp Link.cpp Optimise.cpp Sharing.cpp Translate.cpp)
 add_stage(Driver driver NEEDS gpsscSema gpsscPasses gpsscCodegen CLI11::CLI11
           SOURCES CommandLine.cpp Driver.cpp)
 target_compile_definitions(gpsscDriver PRIVATE GPSSC_VERSION="${PROJECT_VERSION}"

@@ -125,7 +125,7 @@ std::string compileBody(const ir::Module &source, BodyKind kind, const Cpu &cpu,
       function.addFnAttr("tune-cpu", cpu.name);
       function.addFnAttr("prefer-vector-width", "512");
     }
-    optimise(*module, *machine);
+    optimise(*module, source.info, *machine);
   }
 
   llvm::SmallString<0> bytes;

@@ -6,13 +6,8 @@
 
 namespace gpssc::codegen {
 
-void optimise(llvm::Module &module, llvm::TargetMachine &machine) {
-  constexpr llvm::StringLiteral Pipeline =
-      "always-inline,globaldce,"
-      "function(simplifycfg,sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-      "jump-threading,dse,instcombine<no-verify-fixpoint>,simplifycfg),"
-      "globaldce";
-
+static void runPipeline(llvm::Module &module, llvm::TargetMachine &machine,
+                        llvm::StringRef pipeline) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
@@ -25,8 +20,18 @@ void optimise(llvm::Module &module, llvm::TargetMachine &machine) {
   builder.crossRegisterProxies(loops, functions, components, modules);
 
   llvm::ModulePassManager passes;
-  llvm::cantFail(builder.parsePassPipeline(passes, Pipeline));
+  llvm::cantFail(builder.parsePassPipeline(passes, pipeline));
   passes.run(module, modules);
+}
+
+void optimise(llvm::Module &module, const ModelInfo &model, llvm::TargetMachine &machine) {
+  runPipeline(module, machine,
+              "always-inline,globaldce,"
+              "function(simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)");
+  carryState(module, model);
+  runPipeline(module, machine,
+              "function(sroa,early-cse<memssa>,jump-threading,dse,instcombine<no-verify-fixpoint>,"
+              "simplifycfg),globaldce");
 }
 
 } // namespace gpssc::codegen

@@ -198,7 +198,8 @@ private:
 
   void layout() {
     model.facts.cells = accept("cells") ? number<uint16_t>() : 0;
-    model.facts.eventSlots = accept("slots") ? number<uint16_t>() : 0;
+    model.facts.eventSlots = accept("slots") ? number<uint8_t>() : 0;
+    model.facts.eventLanes = accept("lanes") ? number<uint8_t>() : 0;
     model.fixedEntities = accept("entities") ? index() : 0;
     model.drawSites = accept("draws") ? index() : model.drawSites;
     model.decimals = accept("decimals") ? index() : model.decimals;

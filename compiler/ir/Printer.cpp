@@ -78,8 +78,9 @@ private:
       line("file {}", quoted(file.path));
     if (model.dialect != Dialect::World)
       line("dialect {}", model.policies().spelling);
-    line("layout cells {} slots {} entities {} draws {} decimals {}", model.facts.cells,
-         model.facts.eventSlots, model.fixedEntities, model.drawSites, model.decimals);
+    line("layout cells {} slots {} lanes {} entities {} draws {} decimals {}", model.facts.cells,
+         model.facts.eventSlots, model.facts.eventLanes, model.fixedEntities, model.drawSites,
+         model.decimals);
     for (size_t i = 0; i < std::size(FactNames); ++i)
       if (model.facts[static_cast<Fact>(i)])
         line("fact {}", FactNames[i].spelling);

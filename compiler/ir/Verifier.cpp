@@ -118,9 +118,10 @@ private:
           "routines @0 and @1 must hold the commands and the priming");
     check(module.transitions.size() == model.blockCount() + 2 && module.transitions[0].empty(),
           "a transition starts on a block that does not exist");
-    const unsigned slots = model.facts.eventSlots;
-    check(!slots || std::ranges::count(EventSlotWidths, slots),
-          "the number of event slots is not supported");
+    const unsigned lanes = model.facts.eventLanes;
+    check(model.facts.eventSlots <= MaxEventSlots &&
+              (!lanes || std::ranges::count(EventLaneWidths, lanes)),
+          "the number of event slots or lanes is not supported");
     for (const BlockInfo &block : model.blocks)
       check(isDeferred(block.probe) && (!block.countedWith || isBlock(block.countedWith)),
             "a block refers to something that does not exist");

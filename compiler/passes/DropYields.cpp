@@ -17,7 +17,7 @@ static std::vector<bool> findIntruded(const ir::Module &module) {
   module.forEachInstruction([&](const Instruction &instruction) {
     if (instruction.op == Op::Goto)
       intruded[instruction.operands[0].as()] = true;
-    if (instruction.op == Op::Generate)
+    if (instruction.op == Op::Generate || instruction.op == Op::GenerateInSlot)
       return;
     for (const uint32_t block : resumesOf(instruction)) {
       if (block == ir::AnyBlock)

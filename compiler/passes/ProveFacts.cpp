@@ -2,7 +2,6 @@
 #include "gpssc/compiler/passes/Passes.h"
 
 namespace gpssc::passes {
-namespace {
 
 using ir::Op;
 
@@ -12,7 +11,8 @@ std::optional<Fact> factBrokenBy(const ir::Instruction &instruction) {
     return breaks ? std::optional(fact) : std::nullopt;
   };
   switch (instruction.op) {
-  case Op::Generate: return onlyIf(operands[2] != 0, Fact::OnePriority);
+  case Op::Generate:
+  case Op::GenerateInSlot: return onlyIf(operands[2] != 0, Fact::OnePriority);
   case Op::SetPriority: return onlyIf(operands[0] != 0, Fact::OnePriority);
   case Op::AlterMembers: return onlyIf(!operands[5].deferred(), Fact::OnePriority);
   case Op::Preempt:
@@ -37,8 +37,6 @@ std::optional<Fact> factBrokenBy(const ir::Instruction &instruction) {
   default: return std::nullopt;
   }
 }
-
-} // namespace
 
 void proveFacts(ir::Module &module) {
   Facts broken;

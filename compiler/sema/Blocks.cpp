@@ -27,6 +27,8 @@ void lowerBlocks(Context &context) {
     transitions[block] = context.write([&] { lowering.lowerTransition(); });
   };
 
+  forEach([](Verb) { return true; },
+          [&](BlockLowering &, uint32_t block) { findLiterals(context, block); });
   // A block's code depends on whether some TRANSFER probes it.
   forEach([](Verb verb) { return verb == Verb::Transfer; }, transition);
   forEach([](Verb verb) { return verb != Verb::Transfer; }, transition);
@@ -95,7 +97,8 @@ Operand BlockLowering::time(char letter) {
   if (!context.hasWholeClock())
     return number;
   const bool mayBeSet =
-      operand(letter).kind == Expression::Name && context.policies.clock != Policies::Clock::Whole;
+      (operand(letter).kind == Expression::Name || context.literals.contains(&operand(letter))) &&
+      context.policies.clock != Policies::Clock::Whole;
   return mayBeSet ? emit(Op::CheckWholeTime, {number}) : truncated(context, number);
 }
 

@@ -162,6 +162,10 @@ void reportUnknownProcedure(Context &context, const Expression &call) {
 /// Leaves the noting of names with no value to its callers.
 Operand lowerAny(Context &context, const Expression &expression) {
   const Located located(context, expression.location);
+  if (const auto literal = context.literals.find(&expression); literal != context.literals.end()) {
+    const auto &[target, value] = literal->second;
+    return context.emit(Op::Literal, {context.setting(SettingInfo::Operand, target), value});
+  }
   switch (expression.kind) {
   case Expression::Omitted: return 0.0;
   case Expression::Number: return expression.number;

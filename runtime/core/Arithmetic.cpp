@@ -32,6 +32,8 @@ INLINE_OPERATION(double, FromTruth, bool truth) { return truth ? 1 : 0; }
 INLINE_OPERATION(Value, Text, uint32_t index) { return Value::of(run.sim.model.texts[index]); }
 INLINE_OPERATION(Value, Unspecified) { return Value::unspecified(); }
 
+INLINE_OPERATION(double, Literal, int64_t setting, double) { return run.sim.literals[setting]; }
+
 INLINE_OPERATION(double, Negate, double a) { return -a; }
 INLINE_OPERATION(double, Add, double a, double b) { return finite(run, at, a + b); }
 INLINE_OPERATION(double, Subtract, double a, double b) { return finite(run, at, a - b); }

@@ -13,13 +13,9 @@ constexpr int64_t HeapCost = 8;
 /// The ring spans so many mean waits, so that few events lie beyond it.
 constexpr double WaitsCovered = 6;
 
-bool comesBefore(const Transaction *a, const Transaction *b) {
-  return std::pair(a->due, a->ticket) < std::pair(b->due, b->ticket);
-}
-
 /// Sparse buckets save comparisons, until the ring outgrows the cache.
 size_t bucketsFor(size_t events) {
-  const size_t perEvent = events < 4096 ? 16 : 4;
+  const size_t perEvent = events < 4096 ? 32 : 4;
   return std::bit_ceil(std::max(events * perEvent, FewestBuckets));
 }
 
@@ -33,12 +29,8 @@ double expectedGap(std::vector<Transaction *> &events, double clock) {
 
 } // namespace
 
-inline int64_t Calendar::bucketOf(double time) const {
-  return static_cast<int64_t>(std::min((time - origin) * bucketsPerTime, 0x1p62));
-}
-
 /// Within a bucket a newcomer goes ahead of equal times, so that ties cost no walk.
-[[gnu::always_inline]] inline void Calendar::file(Transaction &x) {
+void Calendar::file(Transaction &x) {
   const int64_t bucket = bucketOf(x.due);
   if (bucket - firstWord * 64 > bucketMask) [[unlikely]] {
     fileInHeap(x);
@@ -65,44 +57,38 @@ inline int64_t Calendar::bucketOf(double time) const {
   ++inBuckets;
 }
 
-[[gnu::noinline]] void Calendar::fileInHeap(Transaction &x) {
+void Calendar::fileInHeap(Transaction &x) {
   heap.push_back({x.due, x.ticket, &x});
   std::ranges::push_heap(heap, std::greater());
   heapTop = heap.front().due;
   credit -= HeapCost;
 }
 
-void Calendar::add(Transaction &x, double clock) {
-  x.ticket = ++lastTicket;
+void Calendar::addSlowly(Transaction &x, double clock) {
   file(x);
-  if (credit < 0 || lastTicket == ~0U) [[unlikely]]
+  if (credit < 0)
     review(clock);
 }
 
-inline int64_t Calendar::firstOccupiedBucket() {
-  const int64_t wordMask = bucketMask / 64;
-  int64_t word = firstWord;
-  for (; !occupied[word & wordMask]; ++word)
-    --credit;
-  return word * 64 + std::countr_zero(occupied[word & wordMask]);
-}
-
-inline Transaction &Calendar::takeFrom(int64_t bucket) {
-  const uint64_t index = bucket & bucketMask;
-  Transaction &x = *buckets[index];
-  buckets[index] = x.link;
-  occupied[index / 64] ^= uint64_t{!x.link} << index % 64;
-  --inBuckets;
-  return x;
-}
-
-[[gnu::noinline]] Transaction &Calendar::takeFromHeap() {
-  Transaction &x = *heap.front().transaction;
+Event Calendar::takeSlowly(double clock) {
+  if (credit < 0)
+    review(clock);
+  const int64_t wordMask = bucketMask >> 6;
+  int64_t word = std::exchange(firstWord, bucketOf(clock) >> 6);
+  if (inBuckets) {
+    for (; !occupied[word & wordMask]; ++word)
+      --credit;
+    const uint64_t index = (word & wordMask) * 64 + std::countr_zero(occupied[word & wordMask]);
+    if (buckets[index]->due <= heapTop)
+      return takeFrom(index);
+  }
+  if (heap.empty())
+    return {};
+  const Event earliest{heapTop, heap.front().transaction};
   std::ranges::pop_heap(heap, std::greater());
   heap.pop_back();
   refreshHeapTop();
-  firstWord = bucketOf(x.due) / 64;
-  return x;
+  return earliest;
 }
 
 void Calendar::refreshHeapTop() {
@@ -111,37 +97,6 @@ void Calendar::refreshHeapTop() {
     heap.pop_back();
   }
   heapTop = heap.empty() ? Never : heap.front().due;
-}
-
-Calendar::Earliest Calendar::takeEarliest() {
-  ++takenSinceReview;
-  if (inBuckets) [[likely]] {
-    const int64_t bucket = firstOccupiedBucket();
-    if (buckets[bucket & bucketMask]->due < heapTop) [[likely]] {
-      firstWord = bucket >> 6;
-      Transaction &x = takeFrom(bucket);
-      // Comparing with itself when alone spares a branch that cannot be predicted.
-      const Transaction &neighbour = x.link ? *x.link : x;
-      return {&x, static_cast<bool>((neighbour.due == x.due) & (&neighbour != &x))};
-    }
-  }
-  return {heap.empty() ? nullptr : &takeFromHeap(), true};
-}
-
-Transaction *Calendar::takeDueAt(double time) {
-  const int64_t bucket = bucketOf(time);
-  const int64_t index = bucket & bucketMask;
-  Transaction *x = nullptr;
-  if ((occupied[index / 64] >> index % 64 & 1) && buckets[index]->due == time)
-    x = &takeFrom(bucket);
-  else if (heapTop == time)
-    x = &takeFromHeap();
-  takenSinceReview += x != nullptr;
-  return x;
-}
-
-double Calendar::earliestTime() {
-  return inBuckets ? std::min(heapTop, buckets[firstOccupiedBucket() & bucketMask]->due) : heapTop;
 }
 
 void Calendar::remove(Transaction &x) {
@@ -176,23 +131,11 @@ std::vector<Transaction *> Calendar::members() const {
   return events;
 }
 
-std::vector<Transaction *> Calendar::inOrder() const {
-  std::vector<Transaction *> events = members();
-  std::ranges::sort(events, comesBefore);
-  return events;
-}
-
-[[gnu::noinline]] void Calendar::review(double clock) {
+void Calendar::review(double clock) {
   const auto taken = static_cast<double>(takenSinceReview);
-  const bool ticketsRanOut = lastTicket == ~0U;
   const bool heapIsBloated = heap.size() > buckets.size();
-  if (ticketsRanOut || heapIsBloated || static_cast<double>(creditGiven - credit) > taken / 2) {
-    std::vector<Transaction *> events = ticketsRanOut ? inOrder() : members();
-    if (ticketsRanOut) {
-      lastTicket = 0;
-      for (Transaction *x : events)
-        x->ticket = ++lastTicket;
-    }
+  const bool wastes = heapIsBloated || static_cast<double>(creditGiven - credit) > taken / 4;
+  if (std::vector<Transaction *> events; wastes && !(events = members()).empty()) {
     const bool hasPace = takenSinceReview >= 16 + events.size() / 16 && clock > clockAtReview;
     rebuild(events, clock, hasPace ? (clock - clockAtReview) / taken : expectedGap(events, clock));
   }
@@ -230,7 +173,7 @@ void Calendar::clear() {
     std::ranges::fill(occupied, 0);
   heap.clear();
   heapTop = Never;
-  inBuckets = takenSinceReview = lastTicket = 0;
+  inBuckets = takenSinceReview = 0;
   origin = clockAtReview = 0;
   firstWord = 0;
   credit = creditGiven = 256;

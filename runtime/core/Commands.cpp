@@ -163,8 +163,7 @@ COLD_OPERATION(void, Clear, bool keepsValues) {
   sim.freeTransactions = nullptr;
   sim.transactionsNumbered = 0;
   sim.currentEvents.clear();
-  sim.eventSlots = {};
-  sim.calendar.clear();
+  clearFutureEvents(sim);
   sim.clock = 0;
   sim.alarm = Never;
   sim.primed = false;

@@ -197,8 +197,6 @@ OUT_OF_LINE double sampleOutOfLine(Simulation &sim, At at, Builtin distribution,
   switch (distribution) {
   case Beta: return a + beta(draws, b - a, c, d);
   case Binomial: return binomial(draws, std::trunc(a), b);
-  case DUniform:
-    return std::trunc(a) + std::trunc(draws.fraction() * (std::trunc(b) - std::trunc(a) + 1));
   case ExtValA: return a - b * log(exponential(draws));
   case ExtValB: return a + b * log(exponential(draws));
   case Gamma: return a + b * gamma(draws, c);
@@ -228,17 +226,17 @@ INLINE_OPERATION(double, Sample, Builtin distribution, DrawSite site, int64_t st
                  double b, double c, double d) {
   if (violation(distribution, a, b, c, d))
     failBadArguments(run.sim, at, distribution, a, b, c, d);
-  // Checking the arguments for overflow, and not the result, costs nothing when they are constant.
+  Draws draws(run.sim, at, site, stream);
+  double result = 0;
   if (distribution == Builtin::Exponential || distribution == Builtin::Uniform) {
-    constexpr double LargestVariate = 64;
-    if (!__builtin_isfinite(std::abs(a) + LargestVariate * std::abs(b)))
-      fail(run.sim, at, FaultKind::Overflow);
-    Draws draws(run.sim, at, site, stream);
     const double offset =
         distribution == Builtin::Exponential ? b * draws.exponential() : (b - a) * draws.fraction();
-    return a == 0 ? offset : a + offset;
+    result = a == 0 ? offset : a + offset;
+  } else if (distribution == Builtin::DUniform) {
+    result = std::trunc(a) + std::trunc(draws.fraction() * (std::trunc(b) - std::trunc(a) + 1));
+  } else {
+    result = sampleOutOfLine(run.sim, at, distribution, site, stream, a, b, c, d);
   }
-  const double result = sampleOutOfLine(run.sim, at, distribution, site, stream, a, b, c, d);
   if (!__builtin_isfinite(result))
     fail(run.sim, at, FaultKind::Overflow);
   return result;

@@ -62,12 +62,13 @@ double takeModern(Simulation &sim, Substream &substream, DrawSite site, Variate 
         key.seed ^= salt->second * GoldenRatio;
     }
     // Many at once are cheaper each, but a short replication would waste them.
-    substream.at.left = substream.at.batches < 4 ? BatchSize : substream.values.size();
-    makeBatch(key, substream.at.batches, variate,
-              std::span(substream.values).first(substream.at.left));
-    substream.at.batches += substream.at.left / BatchSize;
+    substream.at.left = substream.at.batches < 4 ? BatchSize : Substream::Capacity;
+    const auto batch = std::span(substream.values).subspan(Substream::First, substream.at.left);
+    makeBatch(key, substream.at.batches, variate, batch);
+    substream.at.batches += batch.size() / BatchSize;
+    substream.next = batch.back();
   }
-  return substream.values[--substream.at.left];
+  return substream.take();
 }
 
 } // namespace

@@ -9,11 +9,9 @@ namespace {
 
 constexpr uint64_t StepsBetweenChecks = 1 << 16;
 
-bool usesCalendar(Run run) { return !run.facts.eventSlots || run.sim.eventSlots.isClosed(); }
-
-/// Readies the tied transactions, which come in the order of scheduling, in a random order. World
-/// draws an index among those that are left; a Fenwick tree finds it without shifting the rest.
-void shuffleTies(Run run) {
+/// Readies the tied transactions, which come in the order of scheduling, as World does: by drawing
+/// an index among those that are left. A Fenwick tree finds it without shifting the rest.
+void readyByRank(Run run, Draws &draws) {
   const std::vector<Transaction *> &tied = run.sim.tied;
   std::vector<uint32_t> &tree = run.sim.tiedCounts;
   const size_t size = std::bit_ceil(tied.size());
@@ -21,7 +19,6 @@ void shuffleTies(Run run) {
   for (uint32_t i = 1; i < size; ++i)
     tree[i] = i & -i;
 
-  Draws draws(run.sim, {}, DrawSite::TimeTies, BlockStream);
   for (auto left = static_cast<int64_t>(tied.size()); left > 0; --left) {
     auto rank = static_cast<uint32_t>(left > 1 ? draws.below(left) : 0);
     size_t position = 0;
@@ -36,22 +33,15 @@ void shuffleTies(Run run) {
   }
 }
 
-void gatherTiesFromSlots(Run run) {
-  Simulation &sim = run.sim;
-  do {
-    sim.tied.push_back(&sim.eventSlots.earliest());
-    sim.eventSlots.dropEarliest(run.facts.eventSlots);
-  } while (sim.eventSlots.earliestTime() == sim.clock);
-}
-
-void gatherTiesFromCalendar(Simulation &sim, Transaction &first) {
-  for (Transaction *x = &first; x; x = sim.calendar.takeDueAt(sim.clock))
-    sim.tied.push_back(x);
-  // A bucket yields its ties newest first.
-  std::ranges::reverse(sim.tied);
-  const auto ticket = [](const Transaction *x) { return x->ticket; };
-  if (!std::ranges::is_sorted(sim.tied, {}, ticket))
-    std::ranges::sort(sim.tied, {}, ticket);
+/// Where no digits of World's depend on it, the Fisher-Yates shuffle does the same in linear time.
+void readyAtRandom(Run run) {
+  Draws draws(run.sim, {}, DrawSite::TimeTies, BlockStream);
+  if (run.sim.options.generator == Generator::Legacy)
+    return readyByRank(run, draws);
+  std::vector<Transaction *> &tied = run.sim.tied;
+  for (auto left = std::ssize(tied); left > 1; --left)
+    makeReady(run, *std::exchange(tied[draws.below(left)], tied[left - 1]));
+  makeReady(run, *tied.front());
 }
 
 [[noreturn]] void failWithNothingToMove(Simulation &sim) {
@@ -73,27 +63,6 @@ void gatherTiesFromCalendar(Simulation &sim, Transaction &first) {
   fail(sim, {nullptr, location}, FaultKind::NothingToMove, sim.terminationsLeft);
 }
 
-/// `first` is the earliest event if it has been taken from the calendar.
-[[gnu::noinline]] Transaction &advanceToTies(Run run, Transaction *first) {
-  Simulation &sim = run.sim;
-  sim.tied.clear();
-  if (first) {
-    gatherTiesFromCalendar(sim, *first);
-  } else {
-    if (usesCalendar(run) || sim.eventSlots.earliestTime() == Never)
-      failWithNothingToMove(sim);
-    sim.clock = sim.eventSlots.earliestTime();
-    gatherTiesFromSlots(run);
-  }
-  if (run[Fact::Rescans])
-    for (Transaction *x : sim.tied)
-      makeReady(run, *x);
-  else
-    shuffleTies(run);
-  wake(run, sim.clockWatchers);
-  return sim.currentEvents.takeFirst(run.facts);
-}
-
 /// The limit that the run has passed, and its size.
 std::optional<std::pair<FaultKind, uint64_t>> checkProgress(Simulation &sim) {
   const RunOptions &options = sim.options;
@@ -113,8 +82,14 @@ std::optional<std::pair<FaultKind, uint64_t>> checkProgress(Simulation &sim) {
   return std::nullopt;
 }
 
-double nextEventTime(Run run) {
-  return usesCalendar(run) ? run.sim.calendar.earliestTime() : run.sim.eventSlots.earliestTime();
+bool alarmComesFirst(Run run) {
+  const double next = nextEventTime(run);
+  return next > run.sim.alarm && (next < Never || !run.sim.alarmOnlyLooks);
+}
+
+/// Whether a sole event can move without passing through the current events chain.
+bool nobodyWatchesClock(Run run) {
+  return run[Fact::NoRetries] || !run.sim.clockWatchers.hasSleepers;
 }
 
 bool matches(const Monitor::Stop &stop, const Transaction &x) {
@@ -124,53 +99,39 @@ bool matches(const Monitor::Stop &stop, const Transaction &x) {
 
 } // namespace
 
-void scheduleInCalendar(Run run, Transaction &x) {
+/// Readies all that are due now, and takes the first. `taken` is one of them, or null.
+OUT_OF_LINE Transaction &readyEventsDueNow(Run run, Transaction *taken) {
   Simulation &sim = run.sim;
-  if (!usesCalendar(run)) [[unlikely]] {
-    for (Transaction *member : sim.eventSlots.members())
-      sim.calendar.add(*member, sim.clock);
-    sim.eventSlots.close();
-  }
-  sim.calendar.add(x, sim.clock);
-}
-
-double unschedule(Simulation &sim, Transaction &x) {
-  if (usesCalendar(Run(sim)))
-    sim.calendar.remove(x);
+  sim.tied.clear();
+  if (taken)
+    sim.tied.push_back(taken);
+  takeEventsDueNow(run);
+  if (run[Fact::Rescans])
+    for (Transaction *x : sim.tied)
+      makeReady(run, *x);
   else
-    sim.eventSlots.remove(x);
-  x.place = Place::Held;
-  return x.due - sim.clock;
+    readyAtRandom(run);
+  wake(run, sim.clockWatchers);
+  return sim.currentEvents.takeFirst(run.facts);
 }
 
-std::vector<Transaction *> futureEvents(const Simulation &sim) {
-  if (!sim.model.info.facts.eventSlots || sim.eventSlots.isClosed())
-    return sim.calendar.inOrder();
-  return {sim.eventSlots.members().begin(), sim.eventSlots.members().end()};
-}
-
-/// Advances the clock when there is a tie, a calendar, an alarm, or somebody who watches the clock.
 /// Gives nobody if the alarm comes first.
 OUT_OF_LINE Transaction *advanceClock(Run run) {
   Simulation &sim = run.sim;
-  if (sim.alarm != Never && nextEventTime(run) > sim.alarm) [[unlikely]] {
+  if (alarmComesFirst(run)) {
     sim.clock = std::exchange(sim.alarm, Never);
     sim.host.alarmRings(sim);
     return nullptr;
   }
-  if (!usesCalendar(run))
-    return &advanceToTies(run, nullptr);
-  const auto [x, mayBeTied] = sim.calendar.takeEarliest();
-  if (x) [[likely]]
-    sim.clock = x->due;
-  if (mayBeTied || sim.clockWatchers.hasSleepers) [[unlikely]]
-    return &advanceToTies(run, x);
-  giveTurn(run, *x);
-  return x;
+  const double time = nextEventTime(run);
+  if (time == Never)
+    failWithNothingToMove(sim);
+  sim.clock = time;
+  return &readyEventsDueNow(run, nullptr);
 }
 
 OUT_OF_LINE void integrateToNextEvent(Run run) {
-  const double time = std::min(nextEventTime(run), run.sim.alarm);
+  const double time = alarmComesFirst(run) ? run.sim.alarm : nextEventTime(run);
   if (time != Never && !integrateUntil(run, time))
     wake(run, run.sim.clockWatchers);
 }
@@ -183,13 +144,11 @@ static Transaction *takeNext(Run run) {
       integrateToNextEvent(run);
     if (!sim.currentEvents.empty())
       return &sim.currentEvents.takeFirst(run.facts);
-    // A sole event need not pass through the current events chain.
-    if (sim.eventSlots.hasSoleEarliest(run.facts.eventSlots) &&
-        sim.eventSlots.earliestTime() <= sim.alarm &&
-        (run[Fact::NoRetries] || !sim.clockWatchers.hasSleepers)) {
-      Transaction &x = sim.eventSlots.earliest();
-      sim.clock = sim.eventSlots.earliestTime();
-      sim.eventSlots.dropEarliest(run.facts.eventSlots);
+    if (sim.headTime < earliestWithSlots(run, sim.alarm) && nobodyWatchesClock(run)) [[likely]] {
+      sim.clock = sim.headTime;
+      Transaction &x = takeHead(run);
+      if (sim.headTime <= sim.clock) [[unlikely]]
+        return &readyEventsDueNow(run, &x);
       giveTurn(run, x);
       return &x;
     }
@@ -207,6 +166,7 @@ OUT_OF_LINE bool refuel(Run run) {
     return false;
   }
   collectStrings(sim);
+  keepTicketsInRange(sim);
   const auto limit = checkProgress(sim);
   if (!limit)
     return true;
@@ -237,6 +197,28 @@ OUT_OF_LINE Transaction *nextUnderMonitor(Run run) {
   x.place = Place::Current;
   run.sim.currentEvents.addAheadOfPeers(run.sim.arena, x);
   return nullptr;
+}
+
+INLINE_OPERATION(bool, MayTakeFromSlots) {
+  const Simulation &sim = run.sim;
+  return sim.currentEvents.empty() && __builtin_expect(sim.fuel > 0, 1) &&
+         nobodyWatchesClock(run) && (run[Fact::Unmonitored] || !sim.monitor.isActive()) &&
+         (run[Fact::NoIntegration] || !sim.integrator);
+}
+
+INLINE_OPERATION(Transaction *, TakeFromSlot, int64_t slot) {
+  Simulation &sim = run.sim;
+  const double due = sim.slotTimes[slot];
+  if (!(due < earliestWithSlots(run, std::min(sim.headTime, sim.alarm), slot)))
+    return nullptr;
+  --sim.fuel;
+  sim.clock = due;
+  sim.slotTimes[slot] = Never;
+  Transaction *x = sim.slotOwners[slot];
+  __builtin_assume(x);
+  x->place = Place::Active;
+  giveTurn(run, *x);
+  return x;
 }
 
 INLINE_OPERATION(Transaction *, NextTransaction) {

@@ -1,6 +1,8 @@
 // Setting up a model and its replications.
 #include "gpssc/runtime/core/Simulation.h"
 
+#include "gpssc/runtime/core/Layout.h"
+
 namespace gpssc::rt {
 
 Model::Model(ModelInfo modelInfo, const Body &body) : info(std::move(modelInfo)), body(body) {
@@ -22,15 +24,24 @@ NameId Model::findName(std::string_view spelling) const {
 }
 
 Simulation::Simulation(const Model &model, const RunOptions &options, Host &host)
-    : blockCounts(model.info.blocks.size()), substreams(model.info.drawSites),
-      names(model.initialNames), blocks(model.info.blocks.size()), routines(model.body.routines),
-      nameCount(std::ssize(names)), model(model), options(options), host(host),
+    : blocks(model.info.blocks.size()), routines(model.body.routines),
+      nameCount(std::ssize(model.initialNames)), model(model), options(options), host(host),
       transactions(Transaction::recordSize(model.info.facts)) {}
 
 Simulation::Owner Simulation::create(const Model &model, const RunOptions &options, Host &host) {
-  void *memory = operator new(sizeof(Simulation) + model.info.fixedEntities * sizeof(EntitySlot),
-                              std::align_val_t{alignof(Simulation)});
+  const ModelInfo &info = model.info;
+  const Layout layout(info);
+  auto *memory =
+      static_cast<std::byte *>(operator new(layout.size, std::align_val_t{alignof(Simulation)}));
   Owner sim(new (memory) Simulation(model, options, host));
+  const auto place = [&]<class T>(Placed<T> &array, Layout::Array where, size_t count) {
+    array = {reinterpret_cast<T *>(memory + where.first), count};
+    std::uninitialized_value_construct_n(array.first, count);
+  };
+  place(sim->blockCounts, layout.blockCounts, info.blocks.size());
+  place(sim->substreams, layout.substreams, info.drawSites);
+  place(sim->literals, layout.literals, info.settings.size());
+  place(sim->names, layout.names, info.names.size());
   for (uint32_t slot = 0; slot < model.info.fixedEntities; ++slot)
     new (&sim->fixedEntity(slot)) Entity();
   return sim;
@@ -42,8 +53,9 @@ void Simulation::Deleter::operator()(Simulation *sim) const {
 }
 
 void Simulation::restart(uint64_t replicationNumber) {
-  if (eventSlots.isClosed() || !model.info.facts.eventSlots)
-    calendar.clear();
+  if (model.info.facts.eventLanes)
+    lanes = {};
+  calendar.clear();
   static_cast<RunState &>(*this) = {};
   replication = replicationNumber;
   std::ranges::fill(blockCounts, BlockCounts());
@@ -51,6 +63,8 @@ void Simulation::restart(uint64_t replicationNumber) {
   std::ranges::copy(model.initialNames, names.begin());
   for (Substream &substream : substreams)
     substream.at = {};
+  for (size_t i = 0; i < options.pins.size(); ++i)
+    literals[i] = options.pins[i] ? options.pins[i]->raw : model.info.settings[i].written;
   for (uint32_t slot = 0; slot < model.info.fixedEntities; ++slot)
     fixedEntity(slot).number = 0;
   arena.rewind();

@@ -153,18 +153,30 @@ INLINE_OPERATION(bool, TakeQuota, uint32_t block, int64_t limit) {
 }
 
 /// A transaction is numbered when it is scheduled, and marked with the time that it will arrive.
-INLINE_OPERATION(void, Generate, uint32_t block, double delay, int64_t priority) {
+template <class Schedule>
+static void generate(Run run, At at, uint32_t block, double delay, int64_t priority,
+                     Schedule schedule) {
   Transaction &x = createTransaction(run, at, checkedPriority(run, at, priority));
   std::fill_n(x.cells(), run.facts.cells, Value::absent());
   x.setFamily(run.facts, x.number);
   x.mark = run.sim.clock + delay;
   x.nextBlock = block;
   if (delay > 0) [[likely]]
-    schedule(run, at, x, delay);
+    schedule(x);
   else if (delay == 0)
     makeReady(run, x);
   else
     fail(run.sim, at, FaultKind::NegativeDelay, delay);
+}
+
+INLINE_OPERATION(void, Generate, uint32_t block, double delay, int64_t priority) {
+  generate(run, at, block, delay, priority, [&](Transaction &x) { schedule(run, at, x, delay); });
+}
+
+INLINE_OPERATION(void, GenerateInSlot, uint32_t block, double delay, int64_t priority,
+                 int64_t slot) {
+  generate(run, at, block, delay, priority,
+           [&](Transaction &x) { scheduleInSlot(run, at, x, delay, slot); });
 }
 
 INLINE_OPERATION(void, Arrive) {
@@ -173,9 +185,8 @@ INLINE_OPERATION(void, Arrive) {
     fail(run.sim, at, FaultKind::EnteredGenerate);
 }
 
+/// The result is always a delay, and so whoever takes it checks that it is finite.
 INLINE_OPERATION(double, Spread, DrawSite site, double mean, double halfWidth) {
-  if (!__builtin_isfinite(__builtin_fabs(mean) + 2 * __builtin_fabs(halfWidth)))
-    fail(run.sim, at, FaultKind::Overflow);
   if (run[Fact::Rescans] && halfWidth > mean)
     fail(run.sim, at, FaultKind::SpreadTooWide, mean, halfWidth);
   // World draws even for a spread of 0.
@@ -201,22 +212,40 @@ INLINE_OPERATION(bool, AdmitDelay, uint32_t block, double delay) {
   return false;
 }
 
-INLINE_OPERATION(bool, Advance, uint32_t resume, double delay) {
+/// Under the rescan policy ADVANCE admits a preempted transaction, whose time then waits.
+static bool timeWaits(Run run, const Transaction &x) {
+  return run[Fact::Rescans] && !run[Fact::NoInterrupts] && (x.flags & Transaction::Interrupted);
+}
+
+template <class Schedule>
+static bool advance(Run run, At at, uint32_t resume, double delay, Schedule schedule) {
   if (delay > 0) [[likely]] {
     at.x->nextBlock = resume;
-    // Under the rescan policy ADVANCE admits a preempted transaction, whose time then waits.
-    if (run[Fact::Rescans] && !run[Fact::NoInterrupts] &&
-        (at.x->flags & Transaction::Interrupted)) {
+    if (timeWaits(run, *at.x)) {
       at.x->extras->residual = delay;
       at.x->place = Place::Held;
     } else {
-      schedule(run, at, *at.x, delay);
+      schedule();
     }
     return false;
   }
-  if (delay < 0)
+  if (delay != 0)
     fail(run.sim, at, FaultKind::NegativeDelay, delay);
   return true;
+}
+
+INLINE_OPERATION(bool, Advance, uint32_t resume, double delay) {
+  return advance(run, at, resume, delay,
+                 [&] { run.sim.advanceEnd = issueTicket(run, at, *at.x, delay); });
+}
+
+INLINE_OPERATION(void, FinishAdvance) {
+  if (!timeWaits(run, *at.x))
+    addToList(run, {run.sim.advanceEnd, at.x});
+}
+
+INLINE_OPERATION(bool, AdvanceInSlot, uint32_t resume, double delay, int64_t slot) {
+  return advance(run, at, resume, delay, [&] { scheduleInSlot(run, at, *at.x, delay, slot); });
 }
 
 INLINE_OPERATION(void, Terminate, int64_t count) {

@@ -1,6 +1,6 @@
 // The chains of transactions, each put through random operations beside a sorted vector.
 #include "gpssc/runtime/core/Chain.h"
-#include "gpssc/runtime/core/EventSlots.h"
+#include "gpssc/runtime/core/EventLanes.h"
 
 #include <algorithm>
 #include <cmath>
@@ -145,7 +145,8 @@ protected:
   void add(int step) {
     Transaction &x = records.take(Place::Future);
     x.due = clock + GetParam().draw(dice, step);
-    calendar.add(x, clock);
+    x.ticket = ++lastTicket;
+    calendar.add({x.due, &x}, clock);
     insertByTime(expected, x);
   }
 
@@ -155,20 +156,16 @@ protected:
     records.retire(expected, x);
   }
 
-  /// Ties may come out in any order, but their tickets must give back the order of adding.
+  /// A run looks one event ahead of its clock, and puts that event back if an earlier one turns up.
   void takeNextInstant() {
-    clock = expected.front()->due;
-    const auto isLater = [&](const Transaction *x) { return x->due != clock; };
-    const Members due(expected.begin(), std::ranges::find_if(expected, isLater));
-    const auto [first, mayBeTied] = calendar.takeEarliest();
-    ASSERT_TRUE(mayBeTied || due.size() == 1);
-    Members taken;
-    for (Transaction *x = first; x; x = mayBeTied ? calendar.takeDueAt(clock) : nullptr)
-      taken.push_back(x);
-    std::ranges::sort(taken, {}, [](const Transaction *x) { return x->ticket; });
-    ASSERT_EQ(taken, due);
-    for (Transaction *x : taken)
-      records.retire(expected, *x);
+    const Event event = calendar.takeEarliest(clock);
+    ASSERT_EQ(event.due, expected.front()->due);
+    ASSERT_EQ(event.transaction->due, event.due);
+    ASSERT_EQ(std::ranges::count(expected, event.transaction), 1);
+    if (dice.below(8) == 0)
+      return calendar.add(event, clock);
+    clock = event.due;
+    records.retire(expected, *event.transaction);
   }
 
   /// `removals` is the share, in tenths, of the events that are cancelled before they fall due.
@@ -180,18 +177,15 @@ protected:
         removeAny();
       else
         takeNextInstant();
-      ASSERT_EQ(calendar.earliestTime(), expected.empty() ? Never : expected.front()->due)
-          << "step " << step << " with about " << usualSize << " events";
       if (step % 500 == 0)
-        ASSERT_EQ(calendar.inOrder(), expected) << "step " << step;
+        ASSERT_TRUE(std::ranges::is_permutation(calendar.members(), expected)) << "step " << step;
     }
   }
 
   void drain() {
     while (!expected.empty() && !HasFailure())
       takeNextInstant();
-    EXPECT_EQ(calendar.takeEarliest().transaction, nullptr);
-    EXPECT_EQ(calendar.earliestTime(), Never);
+    EXPECT_EQ(calendar.takeEarliest(clock).due, Never);
   }
 
   Dice dice;
@@ -199,6 +193,7 @@ protected:
   Calendar calendar;
   Members expected;
   double clock = 0;
+  uint32_t lastTicket = 0;
 };
 
 TEST_P(CalendarTest, YieldsEventsInOrderAsItGrowsAndShrinks) {
@@ -218,7 +213,7 @@ TEST_P(CalendarTest, StartsAgainFromTimeZeroOnceCleared) {
   calendar.clear();
   records.retireAll(expected);
   clock = 0;
-  EXPECT_EQ(calendar.inOrder(), expected);
+  EXPECT_EQ(calendar.members(), expected);
   churn(200, 2);
   drain();
 }
@@ -226,52 +221,45 @@ TEST_P(CalendarTest, StartsAgainFromTimeZeroOnceCleared) {
 INSTANTIATE_TEST_SUITE_P(Delays, CalendarTest, testing::ValuesIn(DelayPatterns),
                          [](const auto &test) { return test.param.name; });
 
-class EventSlotsTest : public testing::TestWithParam<unsigned> {};
+class EventLanesTest : public testing::TestWithParam<uint8_t> {};
 
-TEST_P(EventSlotsTest, KeepsEventsByTimeAndThenByOrderOfAdding) {
+TEST_P(EventLanesTest, KeepsEventsByTimeAndThenByOrderOfAdding) {
   const unsigned width = GetParam();
   Dice dice;
   Records records;
-  EventSlots slots;
+  EventLanes lanes;
   Members expected;
   double clock = 0;
   for (int step = 0; step < 20'000; ++step) {
     if (expected.size() < width && (expected.empty() || dice.below(2))) {
       Transaction &x = records.take(Place::Future);
       x.due = clock + (dice.below(2) ? static_cast<double>(dice.below(4)) : dice.exponential());
-      slots.add(width, x.due, x);
+      lanes.add(width, {x.due, &x});
       insertByTime(expected, x);
     } else if (dice.below(4) == 0) {
       Transaction &x = *expected[dice.below(expected.size())];
-      slots.remove(x);
+      lanes.remove(x);
       records.retire(expected, x);
     } else {
-      ASSERT_EQ(&slots.earliest(), expected.front());
-      clock = expected.front()->due;
-      slots.dropEarliest(width);
+      const Event event = lanes.takeEarliest(width);
+      ASSERT_EQ(event.transaction, expected.front());
+      ASSERT_EQ(clock = event.due, expected.front()->due);
       records.retire(expected, *expected.front());
     }
-    ASSERT_EQ(Members(slots.members().begin(), slots.members().end()), expected) << "step " << step;
-    ASSERT_EQ(slots.earliestTime(), expected.empty() ? Never : expected.front()->due);
-    ASSERT_EQ(slots.hasRoom(width), expected.size() < width);
-    ASSERT_EQ(slots.hasSoleEarliest(width),
-              expected.size() == 1 || (expected.size() > 1 && expected[0]->due < expected[1]->due));
+    ASSERT_EQ(Members(lanes.members().begin(), lanes.members().end()), expected) << "step " << step;
+    ASSERT_EQ(lanes.hasRoom(width), expected.size() < width);
   }
 }
 
-TEST_P(EventSlotsTest, TurnsBothFastPathsAwayOnceClosed) {
-  EventSlots slots;
-  Transaction x{};
-  slots.add(GetParam(), 0, x);
-  EXPECT_FALSE(slots.isClosed());
-  slots.close();
-  EXPECT_TRUE(slots.isClosed());
-  EXPECT_FALSE(slots.hasRoom(GetParam()));
-  EXPECT_FALSE(slots.hasSoleEarliest(GetParam()));
+TEST_P(EventLanesTest, LooksFullOnceClosed) {
+  EventLanes lanes;
+  EXPECT_FALSE(lanes.isClosed(GetParam()));
+  lanes.close();
+  EXPECT_TRUE(lanes.isClosed(GetParam()));
+  EXPECT_FALSE(lanes.hasRoom(GetParam()));
 }
 
-INSTANTIATE_TEST_SUITE_P(Widths, EventSlotsTest, testing::Values(2U, 4U, 8U, MaxEventSlots),
-                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Widths, EventLanesTest, testing::ValuesIn(EventLaneWidths));
 
 } // namespace
 } // namespace gpssc::rt

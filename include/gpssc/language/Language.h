@@ -188,31 +188,6 @@ inline constexpr Spelt Fates[] = {{"wait"}, {"CO"}, {"RE"}};
 enum class LinkOrder : uint8_t { Fifo, Lifo, Ascending, Descending };
 inline constexpr Spelt LinkOrders[] = {{"FIFO"}, {"LIFO"}, {"ascending"}, {"descending"}};
 
-enum class Fact : uint8_t {
-#define FACT(Id, Spelling) Id,
-#include "gpssc/language/Facts.def"
-};
-inline constexpr Spelt FactNames[] = {
-#define FACT(Id, Spelling) {Spelling},
-#include "gpssc/language/Facts.def"
-};
-
-/// What is known about a model when it is compiled. Each call into the runtime core carries this
-/// as a constant, in one register.
-struct Facts {
-  uint32_t proven = 0;
-  /// How many parameters fit inside a transaction.
-  uint16_t cells = 0;
-  /// How many future events are kept in a short sorted array: 0, or one of EventSlotWidths.
-  uint16_t eventSlots = 0;
-
-  constexpr bool operator[](Fact fact) const { return proven >> static_cast<unsigned>(fact) & 1; }
-  constexpr void prove(Fact fact) { proven |= 1U << static_cast<unsigned>(fact); }
-};
-inline constexpr std::array<uint16_t, 5> EventSlotWidths{2, 3, 4, 9, 17};
-constexpr unsigned MaxEventSlots = EventSlotWidths.back();
-constexpr unsigned MaxCells = 256;
-
 /// An operand that the runtime evaluates only if and when it needs it: nothing, a positive
 /// constant, or a routine.
 struct Deferred {

@@ -41,8 +41,15 @@ std::string link(std::span<const std::string> objects, const std::string &runtim
 
 // The steps of compileBody.
 
+/// The attribute of the model's own functions, whose first argument is the Simulation.
+constexpr const char *TakesSimulation = "gpssc-takes-simulation";
+
 /// Adds the model's code to the core's module, which supplies every operation's type.
 void translate(const ir::Module &module, BodyKind kind, unsigned cpuLevel, llvm::Module &core);
-void optimise(llvm::Module &module, llvm::TargetMachine &machine);
+/// The transitions, by block, in groups that can share one function. See Sharing.cpp.
+std::vector<std::vector<uint32_t>> groupTransitions(const ir::Module &module, bool shares);
+void optimise(llvm::Module &module, const ModelInfo &model, llvm::TargetMachine &machine);
+/// A step of `optimise`. See CarryState.cpp.
+void carryState(llvm::Module &module, const ModelInfo &model);
 
 } // namespace gpssc::codegen

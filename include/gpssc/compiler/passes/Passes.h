@@ -8,6 +8,8 @@ namespace gpssc::passes {
 #define PASS(Function, Spelling, Summary) void Function(ir::Module &module);
 #include "gpssc/compiler/passes/Passes.def"
 
+std::optional<Fact> factBrokenBy(const ir::Instruction &instruction);
+
 struct Pass {
   std::string_view spelling, summary;
   void (*run)(ir::Module &);

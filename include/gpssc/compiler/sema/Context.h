@@ -104,6 +104,8 @@ public:
   std::multimap<std::string, const ast::Statement *> definitions;
   /// With the verb that declares each.
   std::map<std::string, Verb> ampervariables;
+  /// The constants that become settings if they are lowered, with their targets and values.
+  std::unordered_map<const Expression *, std::pair<std::string, double>> literals;
   std::set<Mention> mentions;
   std::set<EntityKind> computedKinds;
   /// The kinds that are defined under a name whose number the model chooses.

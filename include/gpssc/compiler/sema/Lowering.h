@@ -81,6 +81,8 @@ protected:
   const ast::Statement &statement;
 };
 
+/// Adds the constants of that block to Context::literals.
+void findLiterals(Context &context, uint32_t block);
 void lowerBlocks(Context &context);
 void lowerCommands(Context &context);
 void lowerMatrixDefinition(Context &context, Operand matrix, std::span<const Expression> sizes);

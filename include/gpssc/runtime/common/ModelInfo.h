@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpssc/language/Dialect.h"
+#include "gpssc/language/Facts.h"
 
 #include <string>
 #include <vector>
@@ -44,14 +45,17 @@ struct FunctionInfo {
 
 /// A value that --set and --sweep can override.
 struct SettingInfo {
-  enum Kind : uint8_t { Equ, Capacity, Savevalue, Switch };
+  enum Kind : uint8_t { Equ, Capacity, Savevalue, Switch, Operand };
   Kind kind = Equ;
-  /// A name, or an entity's number.
+  /// A name, or an entity's number. For an operand, the block's number and the letter, as in 5.A,
+  /// and then, in an expression, which of its constants this is, as in 5.A.3.
   std::string target;
+  /// What is written in an operand.
+  double written = 0;
 
   bool operator==(const SettingInfo &) const = default;
 };
-inline constexpr Spelt SettingKinds[] = {{"EQU"}, {"S"}, {"X"}, {"LS"}};
+inline constexpr Spelt SettingKinds[] = {{"EQU"}, {"S"}, {"X"}, {"LS"}, {"operand"}};
 
 /// An entity that the model's text names or numbers. Where the compiler numbers names, it has both.
 struct Mention {

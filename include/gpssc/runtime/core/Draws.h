@@ -44,7 +44,7 @@ private:
   bool hasBatch() const {
     return __builtin_expect(substream().at.left && substream().at.stream == stream, 1);
   }
-  double take() { return substream().values[--substream().at.left]; }
+  double take() { return substream().take(); }
   static int64_t scale(double fraction, int64_t n) {
     return static_cast<int64_t>(fraction * static_cast<double>(n));
   }

@@ -2,7 +2,7 @@
 // waking those who wait, and creating and destroying transactions.
 #pragma once
 
-#include "gpssc/runtime/core/Operations.h"
+#include "gpssc/runtime/core/FutureEvents.h"
 
 namespace gpssc::rt {
 
@@ -42,25 +42,6 @@ inline void makeReady(Run run, Transaction &x) {
   x.place = Place::Current;
   run.sim.currentEvents.addBehindPeers(run.sim.arena, run.facts, x);
 }
-
-OUT_OF_LINE void scheduleInCalendar(Run run, Transaction &x);
-
-/// Puts a transaction on the future events chain.
-inline void schedule(Run run, At at, Transaction &x, double delay) {
-  const double due = run.sim.clock + delay;
-  if (due == Never)
-    fail(run.sim, at, FaultKind::ClockOverflow, delay);
-  x.due = due;
-  x.place = Place::Future;
-  if (run.sim.eventSlots.hasRoom(run.facts.eventSlots)) [[likely]]
-    run.sim.eventSlots.add(run.facts.eventSlots, due, x);
-  else
-    scheduleInCalendar(run, x);
-}
-
-/// Takes it off again, and returns the time that it had left.
-double unschedule(Simulation &sim, Transaction &x);
-std::vector<Transaction *> futureEvents(const Simulation &sim);
 
 OUT_OF_LINE void wakeSleepers(Run run, RetryChain &chain);
 OUT_OF_LINE void noteWatched(Simulation &sim, RetryChain &chain);
@@ -131,6 +112,7 @@ inline Transaction &createTransaction(Run run, At at, int32_t priority) {
   x->stampQueue = 0;
   x->facilitiesOwned = 0;
   x->flags = 0;
+  x->place = Place::Future;
   x->priority = priority;
   x->currentBlock = 0;
   return *x;

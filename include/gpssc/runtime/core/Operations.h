@@ -40,6 +40,14 @@ using Returned = std::conditional_t<TraitSet == Rests, bool, Result>;
 #define OPERATION(Id, ...) using signature::gpssc_##Id;
 #include "gpssc/language/Operations.def"
 
+// What the dispatcher is made of.
+
+/// Whether the next to move may be taken straight from a slot.
+extern "C" bool gpssc_MayTakeFromSlots(Run run, At);
+/// The transaction in that slot if it moves next and alone, or else null.
+extern "C" Transaction *gpssc_TakeFromSlot(Run run, At, int64_t slot);
+/// Follows an `advance` that has rested. Doing this in one place keeps the transitions small.
+extern "C" void gpssc_FinishAdvance(Run run, At at);
 /// The transaction to move next, or null if the run is over.
 extern "C" Transaction *gpssc_NextTransaction(Run run, At);
 /// The block that the active transaction is bound for.
@@ -54,7 +62,3 @@ extern "C" uint32_t gpssc_NextBlock(Run run, At at);
 #define INLINE_OPERATION(Result, Id, ...)                                                          \
   extern "C" [[gnu::always_inline, gnu::flatten]] Result gpssc_##Id(                               \
       [[maybe_unused]] Run run, [[maybe_unused]] At at __VA_OPT__(, ) __VA_ARGS__)
-
-/// Marks the rare part of an inline operation, so that it stays a call into the runtime. The
-/// function needs external linkage.
-#define OUT_OF_LINE [[gnu::noinline]]

@@ -1,7 +1,7 @@
 // The whole state of one replication.
 #pragma once
 
-#include "gpssc/runtime/core/EventSlots.h"
+#include "gpssc/runtime/core/EventLanes.h"
 #include "gpssc/runtime/core/Model.h"
 #include "gpssc/runtime/core/Streams.h"
 
@@ -74,7 +74,16 @@ struct Monitor {
 
 /// What every replication starts afresh, by plain assignment. The hottest fields come first.
 struct RunState {
+  // Code generation carries these in registers; see Layout.h. They are described in FutureEvents.h.
   double clock = 0;
+  double headTime = Never;
+  /// From an `advance` to gpssc_FinishAdvance.
+  double advanceEnd = 0;
+  std::array<double, MaxEventSlots> slotTimes{Never, Never, Never, Never};
+
+  Transaction *head = nullptr;
+  std::array<Transaction *, MaxEventSlots> slotOwners{};
+  uint32_t lastTicket = 0;
   /// Steps until the next look at the limits; made 0 to end the run.
   int64_t fuel = 0;
   /// See Host::alarmRings. Never earlier than the clock.
@@ -87,10 +96,11 @@ struct RunState {
   RetryChain clockWatchers;
   /// Under the rescan policy, those who wait on a condition that reads a name.
   RetryChain nameWatchers;
-  EventSlots eventSlots;
 
   /// While a condition that can refuse is evaluated, each entity that it reads is noted.
   bool watching = false;
+  /// The host will only look when the alarm rings, so that is no reason to outlast the last event.
+  bool alarmOnlyLooks = false;
   bool primed = false, running = false, printsAtEnd = true;
   /// The block that has just told a TRANSFER that it would admit the transaction.
   uint32_t admittingBlock = 0;
@@ -142,8 +152,20 @@ struct StringHeap {
   size_t bytes = 0, collectAt = 0;
 };
 
-/// Threads share nothing but the Model. The entities that the compiler has given fixed slots lie
-/// directly behind this object, so that their addresses are constants from it.
+/// An array behind the Simulation. Unlike a span's, its members are known to code generation.
+template <class T> struct Placed {
+  T *first = nullptr;
+  size_t count = 0;
+
+  T &operator[](size_t index) const { return first[index]; }
+  T *begin() const { return first; }
+  T *end() const { return first + count; }
+  size_t size() const { return count; }
+};
+
+/// Threads share nothing but the Model. The entities that the compiler has given fixed slots, and
+/// the Placed arrays, lie directly behind this object, so that their addresses are constants from
+/// it.
 class Simulation : public RunState {
 public:
   struct Deleter {
@@ -181,9 +203,11 @@ public:
       visit(static_cast<T &>(*e));
   }
 
-  std::vector<BlockCounts> blockCounts;
-  std::vector<Substream> substreams;
-  std::vector<NameState> names;
+  Placed<BlockCounts> blockCounts;
+  Placed<Substream> substreams;
+  /// By setting: the value of each that is a block's operand.
+  Placed<double> literals;
+  Placed<NameState> names;
   std::vector<BlockState> blocks;
   const Routine *const routines;
   const int64_t nameCount;
@@ -195,6 +219,7 @@ public:
 
   Arena arena;
   TransactionPool transactions;
+  EventLanes lanes;
   Calendar calendar;
   StringHeap stringHeap;
   /// The retry chains of what the present condition has read.

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 
 namespace gpssc::rt {
 
@@ -40,9 +41,16 @@ struct Substream {
     std::optional<double> spareNormal;
   };
 
+  static constexpr size_t Capacity = size_t{4} * BatchSize, First = 8;
+
+  /// Fetching each value one draw early takes two loads off the way to the next event's time.
+  double take() { return std::exchange(next, values[First - 1 + --at.left]); }
+
   Position at;
-  /// Used from the back.
-  alignas(64) std::array<double, size_t{4} * BatchSize> values;
+  double next = 0;
+  /// Used from the back. The batch starts at First, where it is aligned, so that `take` may read
+  /// before it.
+  alignas(64) std::array<double, First + Capacity> values;
 };
 
 } // namespace gpssc::rt

@@ -1,7 +1,7 @@
 // Transactions, and the pool that they come from.
 #pragma once
 
-#include "gpssc/language/Language.h"
+#include "gpssc/language/Facts.h"
 #include "gpssc/runtime/core/Arena.h"
 #include "gpssc/runtime/core/Value.h"
 

@@ -1,0 +1,91 @@
+// The future events chain, which is kept in up to four places. None of them changes the order of
+// events: that is by time, and then by ticket.
+//
+//   Slots     A block that seldom has more than one event pending may have a slot for it. The
+//             slots' times stay in registers, so the CPU learns at once which comes next.
+//   The head  The earliest of all other events. Its time stays in a register too.
+//   Lanes     The rest, while they are few.
+//   Calendar  The rest, once the lanes have overflowed.
+#pragma once
+
+#include "gpssc/runtime/core/Operations.h"
+
+namespace gpssc::rt {
+
+/// Notes when a transaction is due. It must then be put in a slot or in the list.
+inline double issueTicket(Run run, At at, Transaction &x, double delay) {
+  const double due = run.sim.clock + delay;
+  if (due >= Never)
+    fail(run.sim, at, FaultKind::ClockOverflow, delay);
+  x.due = due;
+  x.place = Place::Future;
+  x.ticket = ++run.sim.lastTicket;
+  return due;
+}
+
+OUT_OF_LINE void closeLanes(Simulation &sim);
+
+inline void addToList(Run run, Event event) {
+  Simulation &sim = run.sim;
+  if (event.due < sim.headTime) {
+    std::swap(event.due, sim.headTime);
+    std::swap(event.transaction, sim.head);
+    if (event.due >= Never)
+      return;
+  }
+  if (sim.lanes.hasRoom(run.facts.eventLanes)) {
+    sim.lanes.add(run.facts.eventLanes, event);
+    return;
+  }
+  if (!sim.lanes.isClosed(run.facts.eventLanes)) [[unlikely]]
+    closeLanes(sim);
+  sim.calendar.add(event, sim.clock);
+}
+
+inline Transaction &takeHead(Run run) {
+  Simulation &sim = run.sim;
+  const Event next = sim.lanes.isClosed(run.facts.eventLanes)
+                         ? sim.calendar.takeEarliest(sim.clock)
+                         : sim.lanes.takeEarliest(run.facts.eventLanes);
+  sim.headTime = next.due;
+  return *std::exchange(sim.head, next.transaction);
+}
+
+/// For a transaction that has its ticket.
+OUT_OF_LINE void listEvent(Run run, Transaction &x);
+
+inline void schedule(Run run, At at, Transaction &x, double delay) {
+  issueTicket(run, at, x, delay);
+  listEvent(run, x);
+}
+
+inline void scheduleInSlot(Run run, At at, Transaction &x, double delay, int64_t slot) {
+  const double due = issueTicket(run, at, x, delay);
+  if (run.sim.slotTimes[slot] < Never) [[unlikely]]
+    return listEvent(run, x);
+  run.sim.slotTimes[slot] = due;
+  run.sim.slotOwners[slot] = &x;
+}
+
+/// The earliest of `time` and the times in the slots, leaving out one.
+inline double earliestWithSlots(Run run, double time, int64_t except = -1) {
+#pragma unroll
+  for (int64_t slot = MaxEventSlots - 1; slot >= 0; --slot)
+    if (slot < run.facts.eventSlots && slot != except)
+      time = std::min(time, run.sim.slotTimes[slot]);
+  return time;
+}
+
+inline double nextEventTime(Run run) { return earliestWithSlots(run, run.sim.headTime); }
+
+/// Takes all that are due now into Simulation::tied, and sorts that by ticket.
+void takeEventsDueNow(Run run);
+/// Takes a transaction off again, and returns the time that it had left.
+double unschedule(Simulation &sim, Transaction &x);
+/// In order.
+std::vector<Transaction *> futureEvents(const Simulation &sim);
+void clearFutureEvents(Simulation &sim);
+/// Must be called at least once in 2^31 events.
+void keepTicketsInRange(Simulation &sim);
+
+} // namespace gpssc::rt

@@ -1,0 +1,83 @@
+#include "gpssc/runtime/core/FutureEvents.h"
+
+namespace gpssc::rt {
+
+void closeLanes(Simulation &sim) {
+  for (Transaction *x : sim.lanes.members())
+    sim.calendar.add({x->due, x}, sim.clock);
+  sim.lanes.close();
+}
+
+void listEvent(Run run, Transaction &x) { addToList(run, {x.due, &x}); }
+
+void takeEventsDueNow(Run run) {
+  Simulation &sim = run.sim;
+  std::vector<Transaction *> &tied = sim.tied;
+  while (sim.headTime == sim.clock)
+    tied.push_back(&takeHead(run));
+  for (unsigned slot = 0; slot < run.facts.eventSlots; ++slot) {
+    if (sim.slotTimes[slot] == sim.clock) {
+      sim.slotTimes[slot] = Never;
+      tied.push_back(sim.slotOwners[slot]);
+    }
+  }
+  // A bucket of the calendar yields its ties newest first.
+  const auto ticket = [](const Transaction *x) { return x->ticket; };
+  if (std::ranges::is_sorted(tied, std::greater(), ticket))
+    std::ranges::reverse(tied);
+  else
+    std::ranges::sort(tied, {}, ticket);
+}
+
+double unschedule(Simulation &sim, Transaction &x) {
+  const Run run(sim);
+  unsigned slot = 0;
+  while (slot < MaxEventSlots && (sim.slotTimes[slot] != x.due || sim.slotOwners[slot] != &x))
+    ++slot;
+  if (slot < MaxEventSlots)
+    sim.slotTimes[slot] = Never;
+  else if (sim.head == &x)
+    takeHead(run);
+  else if (sim.lanes.isClosed(run.facts.eventLanes))
+    sim.calendar.remove(x);
+  else
+    sim.lanes.remove(x);
+  x.place = Place::Held;
+  return x.due - sim.clock;
+}
+
+std::vector<Transaction *> futureEvents(const Simulation &sim) {
+  std::vector<Transaction *> events;
+  if (sim.lanes.isClosed(sim.model.info.facts.eventLanes))
+    events = sim.calendar.members();
+  else
+    events.assign(sim.lanes.members().begin(), sim.lanes.members().end());
+  if (sim.headTime < Never)
+    events.push_back(sim.head);
+  for (unsigned slot = 0; slot < MaxEventSlots; ++slot)
+    if (sim.slotTimes[slot] < Never)
+      events.push_back(sim.slotOwners[slot]);
+  std::ranges::sort(events, {}, [](const Transaction *x) { return std::pair(x->due, x->ticket); });
+  return events;
+}
+
+void clearFutureEvents(Simulation &sim) {
+  sim.slotTimes.fill(Never);
+  sim.headTime = Never;
+  sim.lastTicket = 0;
+  sim.lanes = {};
+  sim.calendar.clear();
+}
+
+void keepTicketsInRange(Simulation &sim) {
+  if (sim.lastTicket < 1U << 31)
+    return;
+  const std::vector<Transaction *> events = futureEvents(sim);
+  clearFutureEvents(sim);
+  for (Transaction *x : events) {
+    x->ticket = ++sim.lastTicket;
+    listEvent(Run(sim), *x);
+  }
+}
+
+} // namespace gpssc::rt
