@@ -6,7 +6,7 @@ namespace gpssc::rt {
 
 void fail(Simulation &sim, At at, FaultKind kind, std::string_view it, Figure a, Figure b) {
   static constexpr std::string_view Messages[] = {
-#define FAULT(Id, Message) Message,
+#define FAULT(Id, Message, ...) Message,
 #include "gpssc/language/Faults.def"
   };
   throw Fault{kind, at.location,

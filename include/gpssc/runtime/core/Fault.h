@@ -6,7 +6,7 @@
 namespace gpssc::rt {
 
 enum class FaultKind : uint8_t {
-#define FAULT(Id, Message) Id,
+#define FAULT(Id, ...) Id,
 #include "gpssc/language/Faults.def"
 };
 
