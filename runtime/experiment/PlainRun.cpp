@@ -2,6 +2,7 @@
 
 #include "gpssc/runtime/common/Paths.h"
 #include "gpssc/runtime/experiment/Files.h"
+#include "gpssc/runtime/experiment/Inspectors.h"
 #include "gpssc/runtime/library/Procedures.h"
 
 #include <fmt/format.h>
@@ -9,84 +10,215 @@
 namespace gpssc::rt {
 namespace {
 
-class PlainHost final : public Host {
-public:
-  PlainHost(const Plan &plan, ReportWriter &writer) : plan(plan), writer(writer) {}
+using Contents = std::map<std::string, std::optional<std::string>>;
 
-  void runEnded(Simulation &sim, bool prints) override {
+/// What the host of the run that is shown and those of silent ones have in common.
+class SoleHost : public Host {
+public:
+  /// `lookout` may be null.
+  SoleHost(const Model &model, const Plan &plan, const RunOptions &options, uint64_t replication,
+           Lookout *lookout)
+      : plan(plan), lookout(lookout), sim(Simulation::create(model, options, *this)) {
+    if (lookout)
+      timers.add(*lookout);
+    sim->restart(replication);
+  }
+
+  void runBegins(Simulation &) override { timers.runBegins(*sim); }
+  void alarmRings(Simulation &) override {
+    catchUp();
+    timers.alarmRings(*sim);
+  }
+  void runEnded(Simulation &, bool prints) override {
+    catchUp();
     if (prints)
-      report(sim);
+      report(*sim);
   }
-  void report(Simulation &sim) override { print(sim, /*interrupted=*/false); }
-  void print(Simulation &sim, bool interrupted) {
-    if (printsListing(sim))
+  void report(Simulation &) override {
+    if (lookout)
+      lookout->reported(*sim);
+  }
+
+protected:
+  void catchUp() {
+    if (lookout)
+      lookout->catchUp(*sim);
+  }
+  /// A limit leaves too much to be worth showing.
+  bool hasStateToShow(const Fault &fault) const { return sim->running && !fault.isLimit(); }
+
+  const Plan &plan;
+  Lookout *const lookout;
+  const Simulation::Owner sim;
+
+private:
+  Timers timers;
+};
+
+/// Repeats a run, printing nothing and leaving the user's files alone.
+class SilentHost final : SoleHost {
+public:
+  using SoleHost::SoleHost;
+
+  /// The message for the fault that ended the run, if one did.
+  std::optional<std::string> run(Contents originals) {
+    files = std::move(originals);
+    try {
+      plan.run(*sim);
+    } catch (const Fault &fault) {
+      if (hasStateToShow(fault))
+        report(*sim);
+      return describe(sim->model, fault, investigate(*sim, fault));
+    } catch (const Interrupted &) {
+      return std::nullopt;
+    }
+    return std::nullopt;
+  }
+
+private:
+  void journal(std::string_view) override {}
+  std::optional<std::string> readFile(const std::string &path) override {
+    const auto file = files.find(upperCase(path));
+    return file != files.end() ? file->second
+                               : readDataFile(resolvePath(plan.options.directory, path));
+  }
+  bool writeFile(const std::string &path, std::string_view contents) override {
+    files[upperCase(path)] = contents;
+    return true;
+  }
+
+  Contents files;
+};
+
+class PlainHost final : SoleHost {
+public:
+  /// `page` is the writer, or null.
+  PlainHost(const Model &model, const Plan &plan, Lookout &looking, ReportWriter &writer,
+            RunPage *page)
+      : SoleHost(model, plan, plan.runOptions, plan.options.replay.value_or(1), &looking),
+        writer(writer), page(page), tracer(model, plan.options.inspection, writer),
+        printsListing(model.info.policies().printsListing && plan.options.format == Format::Text) {}
+
+  ExitStatus run() {
+    const ExitStatus status = runCommands();
+    if (lookout->needsSecondPass() && status != Interruption) {
+      lookout->beginSecondPass();
+      SilentHost(sim->model, plan, plan.runOptions, sim->replication, lookout)
+          .run(std::move(originals));
+    }
+    writer.finish();
+    static_cast<void>(std::fflush(stdout));
+    if (status == Success) {
+      tracer.remark();
+      lookout->remark();
+    }
+    for (const std::string &path : unsavedFiles(*sim))
+      fmt::print(stderr, "warning: what the model wrote to {} is not saved; only CLOSE does that\n",
+                 path);
+    return status;
+  }
+
+private:
+  ExitStatus runCommands() {
+    try {
+      if (printsListing)
+        fmt::print("gpssc simulation of {}\n\n", modelTitle(sim->model.info));
+      plan.run(*sim);
+      if (printsListing)
+        fmt::print("{}", formatListingEnd(*sim));
+      return Success;
+    } catch (const Fault &fault) {
+      explain(fault);
+      return ModelFault;
+    } catch (const Interrupted &) {
+      print(/*interrupted=*/true);
+      return Interruption;
+    }
+  }
+
+  void explain(const Fault &fault) {
+    const std::vector<Note> notes = investigate(*sim, fault);
+    if (fault.kind == FaultKind::NothingToMove)
+      catchUp();
+    if (page)
+      page->noteFault(fault.location, describe(sim->model, fault, notes));
+    if (page && hasStateToShow(fault))
+      report(*sim);
+    if (printsListing && hasStateToShow(fault))
+      fmt::print("{}", formatListingAtFault(*sim, fault));
+    static_cast<void>(std::fflush(stdout));
+    fmt::print(stderr, "{}", describe(sim->model, fault, notes));
+  }
+
+  void print(bool interrupted) {
+    if (printsListing)
       fmt::print("{}{}", interrupted ? "INTERRUPTED: the run had not ended\n\n" : "",
-                 formatListing(sim));
+                 formatListing(*sim));
     else
-      writeReport(sim, writer, interrupted);
+      writeReport(*sim, writer, interrupted);
+    SoleHost::report(*sim);
   }
-  bool printsListing(const Simulation &sim) const {
-    return sim.model.info.policies().printsListing && plan.options.format == Format::Text;
-  }
+
+  void report(Simulation &) override { print(/*interrupted=*/false); }
   void journal(std::string_view line) override { writer.journal(line); }
-  void blockEntered(Simulation &sim, const Transaction &x) override {
-    const SourceLocation location = sim.model.info.blocks[x.currentBlock].location;
-    std::string_view statement = sim.model.info.files[location.file].lines[location.line - 1];
-    statement = statement.substr(location.column - 1);
-    statement = statement.substr(0, statement.find(';'));
-    statement = statement.substr(0, statement.find_last_not_of(" \t") + 1);
-    journal(
-        fmt::format("{:>14.3f} {:>8} {:>5}  {}", sim.clock, x.number, location.line, statement));
-  }
+  void blockEntered(Simulation &, const Transaction &x) override { tracer.blockEntered(*sim, x); }
+
   std::optional<std::string> readFile(const std::string &path) override {
     return readDataFile(resolvePath(plan.options.directory, path));
   }
   bool writeFile(const std::string &path, std::string_view contents) override {
+    if (lookout->isWanted())
+      originals.try_emplace(upperCase(path), readFile(path));
     const bool written = replaceDataFile(resolvePath(plan.options.directory, path), contents);
     if (!written)
       fmt::print(stderr, "warning: the model could not write {}\n", path);
     return written;
   }
 
-private:
-  const Plan &plan;
   ReportWriter &writer;
+  RunPage *const page;
+  Tracer tracer;
+  const bool printsListing;
+  /// The files that the run has replaced, as a second pass must find them.
+  Contents originals;
 };
+
+/// What a reader of the page needs in order to repeat the run.
+std::string describeConditions(const Model &model, const Plan &plan) {
+  std::vector<std::string> parts{std::filesystem::path(model.info.files.front().path).filename(),
+                                 fmt::format("dialect {}", model.info.policies().spelling)};
+  parts.push_back(plan.runOptions.generator == Generator::Legacy
+                      ? "legacy generator"
+                      : fmt::format("seed {}, replication {}", plan.runOptions.seed,
+                                    plan.options.replay.value_or(1)));
+  parts.insert(parts.end(), plan.options.settings.begin(), plan.options.settings.end());
+  return fmt::to_string(fmt::join(parts, " · "));
+}
+
+ExitStatus runWith(const Model &model, const Plan &plan, ReportWriter &writer, RunPage *page) {
+  Lookout lookout(plan.options.inspection.chainsAt, writer, page);
+  return PlainHost(model, plan, lookout, writer, page).run();
+}
 
 } // namespace
 
 ExitStatus runOnce(const Model &model, const Plan &plan) {
-  const auto writer = ReportWriter::create(plan.options.format, model.info, stdout);
-  PlainHost host(plan, *writer);
-  const Simulation::Owner sim = Simulation::create(model, plan.runOptions, host);
-  sim->restart(plan.options.replay.value_or(1));
-  ExitStatus status = Success;
-  try {
-    if (host.printsListing(*sim))
-      fmt::print("gpssc simulation of {}\n\n", modelTitle(model.info));
-    plan.run(*sim);
-    if (host.printsListing(*sim))
-      fmt::print("{}", formatListingEnd(*sim));
-  } catch (const Fault &fault) {
-    if (host.printsListing(*sim) && sim->running && !fault.isLimit())
-      fmt::print("{}", formatListingAtFault(*sim, fault));
-    static_cast<void>(std::fflush(stdout));
-    fmt::print(stderr, "{}", describe(model, fault));
-    status = ModelFault;
-  } catch (const Interrupted &) {
-    host.print(*sim, /*interrupted=*/true);
-    status = Interruption;
-  }
-  writer->finish();
-  for (const std::string &path : unsavedFiles(*sim))
-    fmt::print(stderr, "warning: what the model wrote to {} is not saved; only CLOSE does that\n",
-               path);
-  return status;
+  if (plan.options.format != Format::Html)
+    return runWith(model, plan, *ReportWriter::create(plan.options.format, model.info, stdout),
+                   nullptr);
+  const auto page = RunPage::create(model.info, describeConditions(model, plan), stdout);
+  return runWith(model, plan, *page, page.get());
 }
 
-std::string describeFailure(const Model &model, const Plan &, uint64_t, uint64_t,
-                            const Fault &fault) {
-  return describe(model, fault);
+std::string describeFailure(const Model &model, const Plan &plan, uint64_t point,
+                            uint64_t replication, const Fault &fault) {
+  if (fault.kind != FaultKind::NothingToMove)
+    return describe(model, fault);
+  RunOptions options = plan.runOptions;
+  plan.pinLevels(point, options);
+  return SilentHost(model, plan, options, replication, nullptr)
+      .run({})
+      .value_or(describe(model, fault));
 }
 
 } // namespace gpssc::rt

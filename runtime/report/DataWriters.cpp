@@ -134,9 +134,10 @@ std::unique_ptr<ReportWriter> ReportWriter::create(Format format, const ModelInf
 }
 
 std::string csvField(std::string_view text) {
+  const std::string guard = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
   if (text.find_first_of(",\"\r\n") == std::string_view::npos)
-    return std::string(text);
-  std::string quoted = "\"";
+    return guard + std::string(text);
+  std::string quoted = '"' + guard;
   for (const char c : text)
     quoted.append(c == '"' ? 2 : 1, c);
   return quoted + '"';

@@ -38,14 +38,8 @@ public:
 private:
   template <class T, class Visit> void forEach(Visit visit) {
     for (Entity *entity : sortedEntities(sim, KindOf<T>))
-      visit(static_cast<T &>(*entity), Field(nameOf(*entity)), count(entity->retry.size));
-  }
-  /// A numbered cell needs its type, as in H1 for XH1.
-  std::string nameOf(const Entity &entity) const {
-    const std::string name = label(sim, entity);
-    const bool needsType = model.foldsCellType(entity.kind) && isDigit(name[0]) &&
-                           cellTypeOf(entity.number) != CellType::Fullword;
-    return needsType ? CellTypeLetters[entity.number % CellTypeCount] + name : name;
+      visit(static_cast<T &>(*entity), Field(reportedName(sim, *entity)),
+            count(entity->retry.size));
   }
   Field read(Attribute attribute, Entity &entity) {
     return readAttribute(Run(sim), {}, attribute, entity);
@@ -302,6 +296,13 @@ private:
 };
 
 } // namespace
+
+std::string reportedName(const Simulation &sim, const Entity &entity) {
+  const std::string name = label(sim, entity);
+  const bool needsType = sim.model.info.foldsCellType(entity.kind) && isDigit(name[0]) &&
+                         cellTypeOf(entity.number) != CellType::Fullword;
+  return needsType ? CellTypeLetters[entity.number % CellTypeCount] + name : name;
+}
 
 const DetailKeys &detailKeys(Section::Details details) {
   static const DetailKeys keys[] = {

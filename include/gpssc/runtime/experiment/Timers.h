@@ -11,6 +11,8 @@ public:
   /// A START begins. Each of these gives the time at which to ring next, or Never.
   virtual double runBegins(Simulation &sim) = 0;
   virtual double ring(Simulation &sim) = 0;
+  /// Such a timer changes nothing, and does not ring once no event is left.
+  virtual bool onlyLooks() const { return false; }
 };
 
 /// A host passes its runBegins and alarmRings on to this. Timers that are due together ring in the
@@ -39,8 +41,11 @@ private:
 
   void setAlarm(Simulation &sim) const {
     sim.alarm = Never;
-    for (const Entry &entry : entries)
+    sim.alarmOnlyLooks = true;
+    for (const Entry &entry : entries) {
       sim.alarm = std::min(sim.alarm, std::max(entry.due, sim.clock));
+      sim.alarmOnlyLooks &= entry.due == Never || entry.timer->onlyLooks();
+    }
   }
 
   std::vector<Entry> entries;

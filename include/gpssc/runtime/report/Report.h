@@ -39,6 +39,7 @@ const DetailKeys &detailKeys(Section::Details details);
 
 class ReportWriter {
 public:
+  /// For any format but HTML, which needs more than the report: see RunPage.
   static std::unique_ptr<ReportWriter> create(Format format, const ModelInfo &model,
                                               std::FILE *output);
   virtual ~ReportWriter() = default;
@@ -66,7 +67,10 @@ std::string formatListingAtFault(Simulation &sim, const Fault &fault);
 
 /// With that many decimals, at least one. An exact half rounds away from zero, as in World.
 void appendFixed(std::string &text, double number, unsigned decimals);
-/// Quoted if CSV needs it to be.
+/// Like `label`, but a numbered cell has its type too, as in H1 for XH1.
+std::string reportedName(const Simulation &sim, const Entity &entity);
+/// Quoted if CSV needs it to be, and behind an apostrophe if a spreadsheet would take it for a
+/// formula. Not for numbers.
 std::string csvField(std::string_view text);
 /// The name of the model's file, less its folder and extension.
 std::string modelTitle(const ModelInfo &model);
