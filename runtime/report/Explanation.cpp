@@ -68,6 +68,9 @@ std::string listValues(Simulation &sim, SourceLocation location) {
 /// Empty if there is nothing to say.
 std::string describeTransaction(const Simulation &sim, const Transaction &x) {
   std::vector<std::string> clauses, owned;
+  const ModelInfo &model = sim.model.info;
+  if (x.family(model.facts) != x.number && !hasBlock(model, Verb::Adopt))
+    clauses.push_back(fmt::format("descends by SPLIT from transaction {}", x.family(model.facts)));
   if (x.priority)
     clauses.push_back(fmt::format("has priority {}", x.priority));
   for (const Entity *facility : sortedEntities(sim, EntityKind::Facility))
@@ -79,6 +82,15 @@ std::string describeTransaction(const Simulation &sim, const Transaction &x) {
   if (!parameters.empty())
     clauses.push_back("carries " + parameters);
   return fmt::to_string(fmt::join(clauses, " and "));
+}
+
+/// A DEPART from an empty queue most often misspells one of these.
+std::string listOccupiedQueues(const Simulation &sim) {
+  std::vector<std::string> names;
+  for (const Entity *queue : sortedEntities(sim, EntityKind::Queue))
+    if (static_cast<const Queue *>(queue)->content)
+      names.push_back(label(sim, *queue));
+  return fmt::to_string(fmt::join(names, ", "));
 }
 
 std::string_view adviceFor(FaultKind kind) {
@@ -99,11 +111,9 @@ std::vector<Note> investigate(Simulation &sim, const Fault &fault) {
       fault.kind == TooManyEvents) {
     std::vector<Note> notes = describeWaits(sim);
     if (notes.empty() && fault.kind == NothingToMove)
-      notes.push_back(
-          {std::ranges::count(sim.model.info.blocks.begin() + 1, sim.model.info.blocks.end(),
-                              Verb::Generate, &BlockInfo::verb)
-               ? "no transaction is left, and no GENERATE will make another"
-               : "the model has no GENERATE block to make a transaction"});
+      notes.push_back({hasBlock(sim.model.info, Verb::Generate)
+                           ? "no transaction is left, and no GENERATE will make another"
+                           : "the model has no GENERATE block to make a transaction"});
     return notes;
   }
   std::vector<Note> notes;
@@ -114,6 +124,9 @@ std::vector<Note> investigate(Simulation &sim, const Fault &fault) {
                                  : nullptr)
     if (const std::string text = describeTransaction(sim, *x); !text.empty())
       notes.push_back({fmt::format("transaction {} {}", x->number, shortened(text, LongestNote))});
+  if (const std::string queues = fault.kind == QueueUnderflow ? listOccupiedQueues(sim) : "";
+      !queues.empty())
+    notes.push_back({"the queues that are not empty: " + shortened(queues, LongestNote)});
   return notes;
 }
 

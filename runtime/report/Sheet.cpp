@@ -208,7 +208,11 @@ void Sheet::addHistogram(Html &page, const Row &row) const {
   }
   const Extent values{extentOf(bars.front()).low, extentOf(bars.back()).high};
   const Axis up = Axis::numeric("frequency", frequencies, Axis::ToTicks, 1);
-  Plot plot(Axis::numeric("", values, Axis::Padded), up, 220);
+  // With only open-ended classes there is no scale to show.
+  const bool hasScale = closed != bars.end();
+  Plot plot(hasScale ? Axis::numeric("", values, Axis::Padded)
+                     : Axis{"", {values.low - 2 * width, values.high + 2 * width}},
+            up, 220);
   for (const Class &range : bars) {
     if (!range.frequency)
       continue;
@@ -219,7 +223,7 @@ void Sheet::addHistogram(Html &page, const Row &row) const {
       plot.legend(series, describeClass(range));
   }
   const Cell &mean = cell(row, "mean");
-  if (mean.number >= values.low && mean.number <= values.high)
+  if (hasScale && mean.number >= values.low && mean.number <= values.high)
     plot.dashes({mean.number, 0}, {mean.number, up.extent.high});
   plot.addTo(page, row.cells[0].text,
              fmt::format("{} values, mean {}, deviation {}", grouped(total), mean.text,

@@ -1,7 +1,9 @@
 #include "gpssc/runtime/report/Timeline.h"
 
 #include "gpssc/runtime/core/Lookup.h"
+#include "gpssc/runtime/report/Chains.h"
 #include "gpssc/runtime/report/Plot.h"
+#include "gpssc/runtime/report/Report.h"
 
 #include <cmath>
 
@@ -75,8 +77,8 @@ void Timeline::drawCurve(Html &page, const Simulation &sim, const Curve &curve,
   outline.push_back({end, 0});
 
   const double mean = meanContent(sim, *curve.content);
-  std::string subtitle =
-      fmt::format("{}, mean content {}", info(curve.entity->kind).noun, rounded(mean));
+  std::string subtitle = fmt::format("{}, mean content ", info(curve.entity->kind).noun);
+  appendFixed(subtitle, mean, sim.model.info.decimals);
   if (curve.entity->kind == EntityKind::Storage) {
     const int64_t capacity = static_cast<const Storage *>(curve.entity)->capacity;
     if (capacity != Storage().capacity)
@@ -96,10 +98,18 @@ void Timeline::draw(Html &page, const Simulation &sim) const {
   if (end == 0)
     return;
   Html figures;
+  std::vector<std::string> alwaysEmpty;
   uint64_t omitted = 0;
   for (size_t kind = 0; kind < families.size(); ++kind) {
+    std::map<int64_t, const Curve *> byNumber;
     for (const Curve &curve : families[kind].curves)
-      drawCurve(figures, sim, curve, kind);
+      byNumber[curve.entity->number] = &curve;
+    for (const auto &[number, curve] : byNumber) {
+      if (std::ranges::max(curve->areas) > 0)
+        drawCurve(figures, sim, *curve, kind);
+      else
+        alwaysEmpty.push_back(nounAndName(sim, *curve->entity));
+    }
     omitted += families[kind].omitted;
   }
   addFigures(page, "Contents over time",
@@ -107,6 +117,9 @@ void Timeline::draw(Html &page, const Simulation &sim) const {
                          "that the report gives.",
                          rounded(width)),
              figures);
+  if (!alwaysEmpty.empty() && !figures.empty())
+    page.add("<p class=soft>Nobody spent any time in {}.</p>\n",
+             fmt::to_string(fmt::join(alwaysEmpty, ", ")));
   addOmission(page, omitted, "plots", "");
 }
 

@@ -133,7 +133,7 @@ private:
   /// Remarks on a model that has none of the blocks which could end a wait.
   std::string ifMissing(std::initializer_list<Verb> verbs) const {
     for (const Verb verb : verbs)
-      if (std::ranges::count(std::span(model.blocks).subspan(1), verb, &BlockInfo::verb))
+      if (hasBlock(model, verb))
         return "";
     return fmt::format(" (the model has no {})", info(*verbs.begin()).spelling);
   }
@@ -218,6 +218,10 @@ private:
 };
 
 } // namespace
+
+bool hasBlock(const ModelInfo &model, Verb verb) {
+  return std::ranges::count(std::span(model.blocks).subspan(1), verb, &BlockInfo::verb);
+}
 
 std::vector<Note> describeWaits(const Simulation &sim) { return Waits(sim).describe(); }
 

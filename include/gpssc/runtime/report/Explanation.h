@@ -18,6 +18,8 @@ std::vector<Note> investigate(Simulation &sim, const Fault &fault);
 /// however many wait, and the fullest blocks are chosen.
 std::vector<Note> describeWaits(const Simulation &sim);
 
+bool hasBlock(const ModelInfo &model, Verb verb);
+
 /// The message for a fault: where, why, when and to whom; then the notes, and any advice.
 std::string describe(const Model &model, const Fault &fault, std::span<const Note> notes = {});
 
