@@ -15,15 +15,18 @@ add_stage(Source source NEEDS gpsscCommon gpsscLLVM SOURCES Diagnostics.cpp Rtf.
 add_stage(Syntax syntax NEEDS gpsscSource
           SOURCES AstPrinter.cpp Expressions.cpp FieldForms.cpp FieldLines.cpp FieldParser.cpp
                   Parser.cpp Plus.cpp Recognition.cpp Scanner.cpp Statements.cpp)
-add_stage(IR ir NEEDS gpsscCommon gpsscLLVM SOURCES IR.cpp Parser.cpp Printer.cpp Verifier.cpp)
+add_stage(IR ir NEEDS gpsscCommon gpsscLLVM
+          SOURCES FlowGraph.cpp IR.cpp Parser.cpp Printer.cpp Verifier.cpp)
 add_stage(Sema sema NEEDS gpsscSyntax gpsscIR
           SOURCES Blocks.cpp Commands.cpp Context.cpp EntityBlocks.cpp Expressions.cpp
                   FlowBlocks.cpp Functions.cpp OperandChecks.cpp Procedures.cpp References.cpp
-                  Control.cpp Literals.cpp Numbering.cpp Sema.cpp Types.cpp)
+                  Control.cpp FlowMistakes.cpp Foreign.cpp Literals.cpp Numbering.cpp Sema.cpp
+                  Types.cpp UseMistakes.cpp)
 add_subdirectory(passes)
 add_stage(Codegen codegen NEEDS gpsscIR lldELF lldCommon
           SOURCES CarryState.cpp Codegen.cpp Link.cpp Optimise.cpp Sharing.cpp Translate.cpp)
-add_stage(Driver driver NEEDS gpsscSema gpsscPasses gpsscCodegen CLI11::CLI11
+add_stage(Inspect inspect NEEDS gpsscSyntax gpsscPasses SOURCES Diagram.cpp)
+add_stage(Driver driver NEEDS gpsscSema gpsscInspect gpsscCodegen CLI11::CLI11
           SOURCES CommandLine.cpp Driver.cpp)
 target_compile_definitions(gpsscDriver PRIVATE GPSSC_VERSION="${PROJECT_VERSION}"
                            GPSSC_RESOURCE_DIR="${GPSSC_RESOURCE_DIR}")

@@ -1,9 +1,46 @@
 #include "gpssc/compiler/driver/Driver.h"
 
+#include "gpssc/compiler/source/Diagnostics.h"
+#include "gpssc/runtime/common/Excerpt.h"
+
 #include <CLI/CLI.hpp>
 #include <filesystem>
 
 namespace gpssc::driver {
+namespace {
+
+void addDiagnosticOptions(CLI::App &app, Invocation &invocation) {
+  const auto adjust = [&](const std::string &setting) {
+    const std::set<std::string> names = warningNames();
+    const std::string name = setting.substr(setting.starts_with("no-") ? 3 : 0);
+    if (setting == "error")
+      invocation.failsOnWarning = true;
+    else if (!names.contains(name))
+      throw CLI::ValidationError(
+          fmt::format("there is no warning {}{}", name,
+                      suggestion(name, std::vector<std::string_view>(names.begin(), names.end()))));
+    else if (name != setting)
+      invocation.silencedWarnings.insert(name);
+    else
+      invocation.silencedWarnings.erase(name);
+  };
+  app.add_flag_callback(
+      "-w", [&] { invocation.silencedWarnings = warningNames(); }, "Give no warnings");
+  app.add_option_function<std::vector<std::string>>(
+         "-W", [=](const auto &settings) { std::ranges::for_each(settings, adjust); },
+         "-Wno-NAME leaves one warning out, -WNAME keeps it despite -w, and -Werror fails on any")
+      ->allow_extra_args(false);
+  invocation.usesColour = stderrShowsColour();
+  app.add_option_function<std::string>(
+         "--color",
+         [&](const std::string &when) {
+           invocation.usesColour = when == "auto" ? stderrShowsColour() : when == "always";
+         },
+         "When to colour messages. Default: auto, on a terminal")
+      ->check(CLI::IsMember({"auto", "always", "never"}));
+}
+
+} // namespace
 
 std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *const *argv) {
   Invocation invocation;
@@ -18,7 +55,8 @@ std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *cons
       "Compiles a GPSS model to a native executable.\n\n"
       "  gpssc MODEL [-o FILE]       write the executable\n"
       "  gpssc run MODEL [OPTIONS]   compile it and run it; other options are the model's\n"
-      "  gpssc check MODEL           only report what is wrong with it\n",
+      "  gpssc check MODEL           only report what is wrong with it\n"
+      "  gpssc merge DIR...          summarise a sweep from its shards\n",
       "gpssc");
   app.set_version_flag("--version", "gpssc " GPSSC_VERSION);
   app.add_option("model", invocation.model, "Plain text, or a file saved by GPSS World")
@@ -41,10 +79,12 @@ std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *cons
          },
          "Default: recognised from the model's text")
       ->check(CLI::IsMember(dialects, CLI::ignore_case));
+  addDiagnosticOptions(app, invocation);
 
   const std::map<std::string, Stage> stages{
-      {"source", Stage::Source},      {"ast", Stage::Ast},   {"ir", Stage::Ir},
-      {"opt-ir", Stage::OptimisedIr}, {"llvm", Stage::Llvm}, {"asm", Stage::Assembly}};
+      {"dot", Stage::Diagram}, {"source", Stage::Source},      {"ast", Stage::Ast},
+      {"ir", Stage::Ir},       {"opt-ir", Stage::OptimisedIr}, {"llvm", Stage::Llvm},
+      {"asm", Stage::Assembly}};
   if (invocation.action == Invocation::Build) {
     app.add_option(
         "-o,--output", invocation.output,

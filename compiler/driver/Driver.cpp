@@ -2,10 +2,12 @@
 #include "gpssc/compiler/driver/Driver.h"
 
 #include "gpssc/compiler/codegen/Codegen.h"
+#include "gpssc/compiler/inspect/Inspect.h"
 #include "gpssc/compiler/ir/Text.h"
 #include "gpssc/compiler/passes/Passes.h"
 #include "gpssc/compiler/sema/Sema.h"
 #include "gpssc/compiler/syntax/Parser.h"
+#include "gpssc/runtime/common/Excerpt.h"
 
 #include <filesystem>
 #include <future>
@@ -23,9 +25,28 @@ std::string resource(std::string_view name) {
   return fs::canonical("/proc/self/exe").parent_path().parent_path() / GPSSC_RESOURCE_DIR / name;
 }
 
+std::vector<char *> argumentVector(std::vector<std::string> &arguments) {
+  std::vector<char *> pointers;
+  pointers.reserve(arguments.size() + 1);
+  for (std::string &argument : arguments)
+    pointers.push_back(argument.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// Merging needs the runtime's statistics and nothing of LLVM, so it is a program of its own.
+[[noreturn]] void merge(std::vector<std::string> arguments) {
+  const std::string program = resource("gpssc-merge");
+  arguments.insert(arguments.begin(), "gpssc merge");
+  execv(program.c_str(), argumentVector(arguments).data());
+  throw std::system_error(errno, std::generic_category(), "cannot run " + program);
+}
+
 class Compilation {
 public:
-  explicit Compilation(Invocation invocation) : invocation(std::move(invocation)) {}
+  explicit Compilation(Invocation invocation) : invocation(std::move(invocation)) {
+    diagnostics.silenced = this->invocation.silencedWarnings;
+  }
 
   ExitStatus run() {
     const std::optional<codegen::Cpu> cpu = codegen::Cpu::named(invocation.cpu);
@@ -52,6 +73,8 @@ public:
     ir::verify(plain);
     if (invocation.action == Invocation::Check)
       return Success;
+    if (invocation.emit == Stage::Diagram)
+      return write(inspect::drawDiagram(plain));
     if (invocation.emit)
       return write(emit(plain, *cpu));
 
@@ -65,14 +88,18 @@ private:
   Dialect recognise() {
     const Recognition recognition = recogniseDialect(sources, diagnostics);
     if (!recognition.note.empty())
-      fmt::print(stderr, "{}:{}:1: note: {}\n", invocation.model, recognition.line,
-                 recognition.note);
+      fmt::print(stderr, "{}: {}", describeLocation(sources.files(), {recognition.line, 1}),
+                 formatMessage("note", recognition.note, invocation.usesColour));
     return recognition.dialect;
   }
 
   bool isSound() const {
-    fmt::print(stderr, "{}", diagnostics.render(sources));
-    return !diagnostics.hasErrors();
+    fmt::print(stderr, "{}", diagnostics.render(sources, invocation.usesColour));
+    const bool isRefused = invocation.failsOnWarning && diagnostics.hasWarnings();
+    if (isRefused && !diagnostics.hasErrors())
+      fmt::print(stderr, "gpssc: {}",
+                 formatMessage("error", "-Werror allows no warnings", invocation.usesColour));
+    return !diagnostics.hasErrors() && !isRefused;
   }
 
   static ir::Module optimised(ir::Module module) {
@@ -149,15 +176,10 @@ private:
     std::vector<std::string> arguments{fs::path(invocation.model).stem(), "--directory",
                                        folder.empty() ? "." : folder};
     arguments.insert(arguments.end(), invocation.runOptions.begin(), invocation.runOptions.end());
-    std::vector<char *> pointers;
-    pointers.reserve(arguments.size() + 1);
-    for (std::string &argument : arguments)
-      pointers.push_back(argument.data());
-    pointers.push_back(nullptr);
 
     const int file = memfd_create("model", MFD_CLOEXEC);
     if (file >= 0 && ::write(file, executable.data(), executable.size()) == std::ssize(executable))
-      fexecve(file, pointers.data(), environ);
+      fexecve(file, argumentVector(arguments).data(), environ);
     throw std::system_error(errno, std::generic_category(), "cannot run the compiled model");
   }
 
@@ -169,10 +191,12 @@ private:
 } // namespace
 
 ExitStatus run(int argc, const char *const *argv) {
-  auto parsed = parseCommandLine(argc, argv);
-  if (const auto *status = std::get_if<ExitStatus>(&parsed))
-    return *status;
   try {
+    if (argc > 1 && std::string_view(argv[1]) == "merge")
+      merge({argv + 2, argv + argc});
+    auto parsed = parseCommandLine(argc, argv);
+    if (const auto *status = std::get_if<ExitStatus>(&parsed))
+      return *status;
     return Compilation(std::get<Invocation>(std::move(parsed))).run();
   } catch (const ir::InvalidIR &error) {
     fmt::print(stderr, "gpssc: internal error: {}\n", error.what());

@@ -1,9 +1,12 @@
 // docs/ir.md describes the text.
 #include "gpssc/compiler/ir/Text.h"
 
+#include "gpssc/runtime/common/Excerpt.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
+#include <map>
 
 namespace gpssc::ir {
 namespace {
@@ -29,7 +32,14 @@ std::string position(SourceLocation location) {
 
 class Printer {
 public:
-  explicit Printer(const Module &module) : module(module), model(module.info) {}
+  explicit Printer(const Module &module) : module(module), model(module.info) {
+    for (const NameInfo &name : model.names)
+      if (name.block)
+        labels[name.block] = name.spelling;
+    for (const Mention &mention : model.mentions)
+      if (mention.slot >= 0 && (mention.name != NameId::None || !slots.contains(mention.slot)))
+        slots[mention.slot] = entityName(mention.kind, mention.name, mention.number);
+  }
 
   std::string print() {
     tables();
@@ -130,6 +140,7 @@ private:
     line("{}{}{} {{", head, body.parameters ? fmt::format(" parameters {}", body.parameters) : "",
          body.locals ? fmt::format(" locals {}", body.locals) : "");
     SourceLocation last;
+    entities.clear();
     for (size_t label = 0; label < body.blocks.size(); ++label) {
       if (label)
         line("label .{}", label);
@@ -137,23 +148,70 @@ private:
         const SourceLocation previous = std::exchange(last, instruction.location);
         if (last.line != previous.line || last.file != previous.file)
           sourceComment(last);
-        const std::string spelt = spell(instruction);
-        if (last == previous)
-          line("  {}", spelt);
-        else
-          line("  {:<59} at {}", spelt, position(last));
+        const std::string remark = gloss(instruction);
+        const std::string row = fmt::format("{:<47} {:<10}{}", spell(instruction),
+                                            last == previous ? "" : "at " + position(last),
+                                            remark.empty() ? "" : " ; " + remark);
+        line("  {}", std::string_view(llvm::StringRef(row).rtrim()));
       }
     }
     line("}}");
   }
 
   void sourceComment(SourceLocation location) {
-    if (!location.line || location.file >= model.files.size() ||
-        location.line > model.files[location.file].lines.size())
-      return;
-    llvm::SmallVector<llvm::StringRef> words;
-    llvm::SplitString(model.files[location.file].lines[location.line - 1], words);
-    line("  ; {}", llvm::join(words, " "));
+    if (const std::string quotation = quoteLine(model.files, location); !quotation.empty())
+      line("  ; {}", quotation);
+  }
+
+  std::string entityName(EntityKind kind, NameId name, int64_t number) const {
+    return fmt::format("{} {}", info(kind).noun,
+                       name == NameId::None ? std::to_string(model.writtenNumber(kind, number))
+                                            : model[name].spelling);
+  }
+
+  std::string blockName(int64_t block) const {
+    if (block < 1 || block > model.blockCount())
+      return "past the last block";
+    const auto label = labels.find(block);
+    return fmt::format("{}{} on line {}", label == labels.end() ? "" : label->second + ' ',
+                       info(model.blocks[block].verb).spelling, model.blocks[block].location.line);
+  }
+
+  /// Says in the model's words what the instruction's numbers stand for.
+  std::string gloss(const Instruction &instruction) {
+    const auto &operands = instruction.operands;
+    const auto named = [](const auto &names, int64_t key) {
+      const auto found = names.find(key);
+      return found == names.end() ? "" : found->second;
+    };
+    const auto define = [&](std::string name) {
+      return entities[static_cast<int64_t>(instruction.result)] = std::move(name);
+    };
+    switch (instruction.op) {
+    case Op::Goto: return blockName(operands[0].as());
+    case Op::Call: return module.routines[operands[0].as()].name;
+    case Op::Fixed: return define(named(slots, operands[1].as()));
+    case Op::Cell: return define(named(entities, operands[0].as()));
+    case Op::Make:
+    case Op::Find:
+      if (operands[2] != NameId::None || !operands[1].isRegister())
+        define(
+            entityName(operands[0].as<EntityKind>(), operands[2].as<NameId>(), operands[1].as()));
+      [[fallthrough]];
+    case Op::Create:
+    case Op::Require: return "";
+    case Op::GetCell:
+    case Op::GetCellOrZero:
+    case Op::SetCell:
+      if (!operands[0].isRegister())
+        return named(slots, operands[0].as());
+      break;
+    default: break;
+    }
+    for (const Operand used : operands)
+      if (used.isRegister() && entities.contains(used.as()))
+        return entities[used.as()];
+    return "";
   }
 
   std::string spell(const Instruction &instruction) const {
@@ -168,6 +226,8 @@ private:
 
   const Module &module;
   const ModelInfo &model;
+  /// Names by block, by fixed slot, and by register of the code that is being printed.
+  std::map<int64_t, std::string> labels, slots, entities;
   std::string text;
 };
 

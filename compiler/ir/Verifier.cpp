@@ -160,9 +160,10 @@ private:
     const Instruction &instruction = *current;
     const OpInfo &op = info(instruction.op);
     const auto &operands = instruction.operands;
-    check(operands.size() == op.operands.size() ||
-              (instruction.op == Op::Call && operands.size() > 1),
-          "wrong number of operands");
+    check(
+        operands.size() == op.operands.size() ||
+            ((instruction.op == Op::Call || instruction.op == Op::Foreign) && operands.size() > 1),
+        "wrong number of operands");
     for (size_t i = 0; i < operands.size(); ++i)
       check(operands[i].isRegister()
                 ? instruction.operandType(i) < Type::Block && operands[i].as() < body.registers

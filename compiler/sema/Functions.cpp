@@ -1,8 +1,13 @@
 // The points of a FUNCTION.
 #include "gpssc/compiler/sema/Lowering.h"
 
+#include <cmath>
+
 namespace gpssc::sema {
 namespace {
+
+/// Tables that are copied from books often end at .999 or so.
+constexpr double NearlyCertain = 0.99;
 
 /// What is wrong with the x of point `index`, or nothing.
 std::string_view faultInX(const FunctionInfo &function, const Expression &x, size_t index) {
@@ -21,6 +26,16 @@ std::string_view faultInX(const FunctionInfo &function, const Expression &x, siz
   return "";
 }
 
+/// The running sums, if the x values are each point's own probability.
+std::string runningSums(std::span<const ast::Point> points) {
+  constexpr double Tolerance = 1e-9;
+  std::string sums;
+  double sum = 0;
+  for (const ast::Point &point : points)
+    sums += fmt::format("{}{:.9g}", sums.empty() ? "" : ", ", sum += point.x.number);
+  return std::abs(sum - 1) < Tolerance && points.back().x.number < NearlyCertain ? sums : "";
+}
+
 } // namespace
 
 int64_t lowerFunctionTable(Context &context, const ast::Statement &statement) {
@@ -33,6 +48,12 @@ int64_t lowerFunctionTable(Context &context, const ast::Statement &statement) {
     context.report(statement['A'].location, diag::BadFunction,
                    "a list function cannot take RN as its argument; use type D or E");
 
+  if (const std::string sums = runningSums(statement.points);
+      !sums.empty() && function.isRandom && function.shape == FunctionInfo::Discrete) {
+    context.report(statement.points.front().x.location, diag::NotCumulative, sums);
+    return 0;
+  }
+
   for (const auto &[x, y] : statement.points) {
     if (const auto fault = faultInX(function, x, function.points.size()); !fault.empty())
       context.report(x ? x.location : y.location, diag::BadFunction, fault);
@@ -42,8 +63,6 @@ int64_t lowerFunctionTable(Context &context, const ast::Statement &statement) {
     function.points.push_back(
         {x.number, y.number, isNumber ? Deferred() : deferWith(context, y, lowerValue)});
   }
-  // Tables that are copied from books often end at .999 or so.
-  constexpr double NearlyCertain = 0.99;
   if (function.isRandom && function.shape == FunctionInfo::Discrete &&
       function.points.back().x < NearlyCertain)
     context.report(

@@ -1,5 +1,7 @@
 #include "gpssc/compiler/sema/Lowering.h"
 
+#include "gpssc/compiler/syntax/Scanner.h"
+
 namespace gpssc::sema {
 
 void OperandChecks::reject(char letter, std::string_view wanted) const {
@@ -9,7 +11,8 @@ void OperandChecks::reject(char letter, std::string_view wanted) const {
 
 void OperandChecks::require(char letter) const {
   if (!operand(letter))
-    context.report(statement.location, diag::MissingOperand, info(statement.verb).spelling, letter);
+    context.report(statement.location, diag::MissingOperand, info(statement.verb).spelling,
+                   describeOperand(statement.verb, letter - 'A'));
 }
 
 void OperandChecks::forbid(char letter, std::string_view why) const {

@@ -12,6 +12,17 @@ bool isGlobalName(const Context &context, const Expression &expression) {
          (!expression.text.starts_with('&') || expression.cellType);
 }
 
+std::string_view exampleDefinition(EntityKind kind) {
+  switch (kind) {
+  case EntityKind::Storage: return "STORAGE 3";
+  case EntityKind::Table: return "TABLE M1,10,5,20";
+  case EntityKind::Matrix: return "MATRIX ,2,3";
+  case EntityKind::Function: return "FUNCTION RN1,D2 with the points .4,1/1,2 on the next line";
+  case EntityKind::Boolean: return "BVARIABLE (Q1'G'5)";
+  default: return "VARIABLE Q1+Q2";
+  }
+}
+
 /// Reports an entity that no command can have defined.
 void checkDefined(Context &context, EntityKind kind, const Expression &specifier) {
   const bool mayBeNumbered = context.numberedKinds.contains(kind);
@@ -35,8 +46,25 @@ void checkDefined(Context &context, EntityKind kind, const Expression &specifier
     return context.report(specifier.location, diag::UnlimitedStorage, specifier.text, hint);
   if (!symbol.defines.empty())
     hint = fmt::format("; {} is a {}", specifier.text, info(*symbol.defines.begin()).noun);
+  if (hint.empty())
+    hint = fmt::format(", as in {} {}", specifier.text, exampleDefinition(kind));
   context.report(specifier.location, diag::UndefinedEntity, about.noun, specifier.text,
                  about.definedBy, hint);
+}
+
+/// Q1, S2 and M1 look like names. An SNA that holds what the model stored is likely to be meant.
+void checkNotMeantAsName(Context &context, EntityKind kind, const Expression &specifier) {
+  using enum Attribute;
+  const std::string &word = specifier.text;
+  if (specifier.kind != Expression::Sna || word.empty() || !isDigit(word.back()) ||
+      llvm::is_contained({P, X, MX, V, BV, FN, RN, XN1}, specifier.attribute) ||
+      kind == EntityKind::Function)
+    return;
+  const bool isResource = llvm::is_contained(
+      {EntityKind::Facility, EntityKind::Queue, EntityKind::Storage, EntityKind::UserChain}, kind);
+  if (isResource || llvm::is_contained({F, Q, R, S}, specifier.attribute))
+    context.report(specifier.location, diag::SnaAsEntity, word, info(kind).noun,
+                   std::string(word).insert(word.find_first_of("0123456789"), "_"));
 }
 
 Operand lookUp(Context &context, Op op, EntityKind kind, const Expression &specifier) {
@@ -59,12 +87,7 @@ Operand lookUp(Context &context, Op op, EntityKind kind, const Expression &speci
     context.mentions.insert({kind, {}, number.as()});
   } else {
     context.computedKinds.insert(kind);
-    using enum Attribute;
-    if (specifier.kind == Expression::Sna &&
-        llvm::is_contained({F, Q, R, S}, specifier.attribute) &&
-        specifier.operands[0].kind == Expression::Number && kind != EntityKind::Function)
-      context.report(specifier.location, diag::SnaAsEntity, info(specifier.attribute).spelling,
-                     specifier.operands[0].number, info(kind).noun);
+    checkNotMeantAsName(context, kind, specifier);
   }
   return context.emit(op, {kind, number, name});
 }

@@ -1,4 +1,5 @@
 #include "gpssc/compiler/sema/Lowering.h"
+#include "gpssc/compiler/sema/Mistakes.h"
 
 namespace gpssc {
 namespace {
@@ -11,7 +12,7 @@ constexpr size_t SpareCells = 8;
 std::string adviceOnValue(Context &context, const std::string &name) {
   const NameId id = context.symbol(name).id;
   using enum Attribute;
-  for (const Attribute attribute : {FN, V, BV, X, P})
+  for (const Attribute attribute : {FN, V, BV, X, P, Q, S, CH})
     if (const auto mention = context.mentions.lower_bound({info(attribute).kind, id});
         mention != context.mentions.end() && mention->kind == info(attribute).kind &&
         mention->name == id)
@@ -26,8 +27,14 @@ void checkValuelessNames(Context &context) {
   std::set<NameId> meaningful = context.storedNames;
   for (const Mention &mention : context.mentions)
     meaningful.insert(mention.name);
+  // In TEST L Line,5 the name's own number is not what is meant.
+  std::set<const Expression *> besideNumbers;
+  for (const ast::Statement &block : context.model.blocks)
+    if (block.verb == Verb::Test && !block.isBroken && block['B'].kind == Expression::Number &&
+        block['B'].number < FirstNameNumber)
+      besideNumbers.insert(&block['A']);
   for (const Expression *name : context.comparedNames)
-    if (!meaningful.contains(context.symbol(name->text).id))
+    if (besideNumbers.contains(name) || !meaningful.contains(context.symbol(name->text).id))
       context.valuelessNames.push_back(name);
   for (const Expression *name : context.valuelessNames)
     context.report(name->location, diag::NameWithoutValue, name->text,
@@ -41,15 +48,10 @@ void checkHasWork(Context &context) {
   if (model.blocks.empty() && model.commands.empty() && model.procedures.empty())
     context.report({1, 1}, diag::NoBlocks, "statements");
   const auto generates = [](const ast::Statement &s) { return s.verb == Verb::Generate; };
-  const auto counts = [](const ast::Statement &s) { return s.verb == Verb::Terminate && s['A']; };
   const std::vector<StartInfo> &starts = context.module.info.starts;
-  if (starts.empty())
-    return;
-  if (std::ranges::none_of(model.blocks, generates))
+  if (!starts.empty() && std::ranges::none_of(model.blocks, generates))
     context.report(starts.front().location, diag::NoBlocks,
                    "GENERATE block, so there is nothing to start");
-  else if (std::ranges::none_of(model.blocks, counts))
-    context.report(starts.front().location, diag::NothingCounts);
 }
 
 } // namespace
@@ -82,6 +84,10 @@ ir::Module analyse(const ast::Model &model, const Sources &sources, Diagnostics 
   const size_t cells = std::ranges::count(info.mentions, EntityKind::Parameter, &Mention::kind) +
                        context.computedKinds.count(EntityKind::Parameter) * SpareCells;
   info.facts.cells = static_cast<uint16_t>(std::min<size_t>(cells, MaxCells));
+  if (!diagnostics.hasErrors()) {
+    checkFlow(context);
+    checkUses(context);
+  }
   return std::move(context.module);
 }
 

@@ -134,7 +134,7 @@ private:
     };
     if (!scanner.fields) {
       if (scanner.peek() == '*')
-        scanner.fail(scanner.location(), diag::StarForProduct);
+        scanner.fail(scanner.location(), diag::StarForProduct, "");
       return scanner.startsWith("//") ? nullptr : find(Infixes);
     }
     // A sign before a comma belongs to the statement, as in ASSIGN 1+,5.
@@ -210,10 +210,11 @@ private:
     if (first == '*')
       return specifier();
     if (first == '(') {
+      const Scanner::Position opening = scanner.position;
       scanner.advance();
       ++openParentheses;
       Expression inner = expression();
-      scanner.expect(')');
+      scanner.expect(')', opening);
       --openParentheses;
       return node(Expression::Parenthesised, location, std::move(inner));
     }

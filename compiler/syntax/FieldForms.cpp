@@ -189,7 +189,7 @@ private:
       failTooManyOperands(scanner,
                           at(std::abs(verb.mostOperands)) ? at(std::abs(verb.mostOperands)).location
                                                           : statement.location,
-                          verb, "");
+                          statement.verb, "");
     completeOperands(scanner, statement);
     (verb.isBlock ? model.blocks : model.commands).push_back(statement);
   }

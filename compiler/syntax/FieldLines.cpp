@@ -8,22 +8,6 @@ namespace {
 
 constexpr unsigned MaxMacroDepth = 20;
 
-/// Where the first of `ends` stands that is not inside quotes or parentheses.
-size_t findOutside(std::string_view text, std::string_view ends) {
-  int depth = 0;
-  char quote = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '\n' || (!quote && depth <= 0 && ends.find(c) != std::string_view::npos))
-      return i;
-    if (quote ? c == quote : c == '\'' || c == '"')
-      quote = quote ? '\0' : c;
-    else if (!quote)
-      depth += (c == '(') - (c == ')');
-  }
-  return text.size();
-}
-
 } // namespace
 
 std::string_view leadingField(std::string_view text) {
@@ -64,8 +48,10 @@ void FieldLines::defineMacro(const ast::Word &name) {
 
 void FieldLines::expandMacro(const ast::Word &name, const Line &call, std::string_view arguments) {
   const auto macro = macros.find(name.text);
-  if (macro == macros.end())
-    return diagnostics.report(name.location, diag::UnknownMacro, name.text);
+  if (macro == macros.end()) {
+    diagnostics.report(name.location, diag::UnknownMacro, name.text);
+    return;
+  }
   std::vector<std::string_view> values;
   while (!arguments.empty()) {
     values.push_back(arguments.substr(0, findOutside(arguments, ",")));

@@ -23,9 +23,9 @@ constexpr Spelt Directives[] = {{"STARTMACRO"}, {"MACRO"}, {"OPERCOL"}, {"REALLO
                                 {"UNLIST"},     {"SYN"},   {"VCHAR"},   {"CLOSE"}};
 
 constexpr Spelt Unsupported[] = {
-    {"BCALL"},    {"BCLEAR"}, {"BFILEDEF"},  {"BGETSTRING"}, {"BPUTSTRING"}, {"BRESET"}, {"BRMULT"},
-    {"BSTORAGE"}, {"CALL"},   {"CHANGE"},    {"EXTERNAL"},   {"GETSTRING"},  {"HELP"},   {"JOB"},
-    {"PICTURE"},  {"PRINT"},  {"PUTSTRING"}, {"REPORT"},     {"RESCHEDULE"}};
+    {"BCALL"},  {"BCLEAR"},   {"BFILEDEF"}, {"BGETSTRING"}, {"BPUTSTRING"}, {"BRESET"},
+    {"BRMULT"}, {"BSTORAGE"}, {"CALL"},     {"CHANGE"},     {"EXTERNAL"},   {"GETSTRING"},
+    {"JOB"},    {"PICTURE"},  {"PRINT"},    {"PUTSTRING"},  {"REPORT"},     {"RESCHEDULE"}};
 
 class FieldParser {
 public:
@@ -130,7 +130,7 @@ private:
     if (isSpecial(word))
       scanner.fail(word.location, diag::NotBuilt, word.text);
     if (!word && scanner.peek() == ':')
-      scanner.fail(scanner.location(), diag::Expected, "a verb after the label", "':'");
+      scanner.fail(scanner.location(), diag::ColonAfterLabel, statement.label.text);
     const bool blamesFirst =
         !word || (suggestVerb(word).empty() &&
                   (!suggestVerb(statement.label).empty() || statement.label.location.column > 2));

@@ -13,16 +13,19 @@ using ast::Expression;
 using ast::Statement;
 
 /// The verbs of GPSS/H, GPSS V and GPSS/PC that World lacks.
-constexpr Spelt OtherDialects[] = {{"BGETLIST"}, {"BLET"},        {"BPUTPIC"},    {"CHANGE"},
-                                   {"DO"},       {"ENDDO"},       {"FILEDEF"},    {"GETLIST"},
-                                   {"HELP"},     {"INTEGER"},     {"JOB"},        {"LET"},
-                                   {"MACRO"},    {"MICROWINDOW"}, {"PLOT"},       {"PRINT"},
-                                   {"PUTPIC"},   {"REAL"},        {"REALLOCATE"}, {"STARTMACRO"}};
+constexpr Spelt OtherDialects[] = {{"BGETLIST"},    {"BLET"},       {"BPUTPIC"},   {"CHANGE"},
+                                   {"DO"},          {"ENDDO"},      {"FILEDEF"},   {"GETLIST"},
+                                   {"INTEGER"},     {"JOB"},        {"LET"},       {"MACRO"},
+                                   {"MICROWINDOW"}, {"PLOT"},       {"PRINT"},     {"PUTPIC"},
+                                   {"REAL"},        {"REALLOCATE"}, {"STARTMACRO"}};
 
 /// Lecture notes spell SELECT this way.
 constexpr std::string_view Selekt = "SELEKT";
 
+/// World dropped HELP, but it is the plainest way to call a C++ function, and GPSS/PC has it.
 std::optional<Verb> verbOf(const ast::Word &word) {
+  if (word.text == info(Verb::Help).spelling)
+    return Verb::Help;
   return word.text == Selekt ? Verb::Select : findWorldVerb(word.text);
 }
 
@@ -92,11 +95,13 @@ private:
   bool isLabelBeforeVerb(Verb first, const ast::Word &word, Verb second) {
     if (!info(first).isBlock && info(first).requiredOperands.empty())
       return true;
+    if (second == Verb::Help)
+      return false;
     const Scanner::Position afterSecond = scanner.position;
     const bool hasBlank = scanner.skipBlanks(), ends = scanner.atStatementEnd();
     scanner.position = afterSecond;
     if (ends)
-      return word.location.column == 1 && second == Verb::Terminate;
+      return first == Verb::Help || (word.location.column == 1 && second == Verb::Terminate);
     return hasBlank;
   }
 
@@ -139,7 +144,7 @@ private:
         !second || findSpelling<int>(OtherDialects, first.text) ||
         (suggestVerb(second).empty() && (!suggestVerb(first).empty() || first.location.column > 1));
     const ast::Word &culprit = blamesFirst ? first : second;
-    if (blamesFirst)
+    if (blamesFirst && scanner.peek() != ':')
       statement.label = {};
     if (culprit.text == "PLOT" || culprit.text == "MICROWINDOW")
       report(culprit.location, diag::NotBuilt, culprit.text);
@@ -148,7 +153,9 @@ private:
     else if (standsAlone)
       report(first.location, diag::LabelAlone, first.text, suggestVerb(first));
     else if (scanner.peek() == ':' && !second)
-      report(scanner.location(), diag::Expected, "a verb after the label", "':'");
+      report(scanner.location(), diag::ColonAfterLabel, first.text);
+    else if (scanner.peek() == '=' && !second)
+      report(scanner.location(), diag::EqualsForEqu, first.text);
     else
       report(culprit.location, diag::UnknownVerb, culprit.text, suggestVerb(culprit));
     return false;
@@ -156,6 +163,7 @@ private:
 
   void rest(Statement &statement) {
     const VerbInfo &verb = info(statement.verb);
+    checkLabelled(scanner, statement);
     scanner.skipBlanks();
     statement.operatorWord = parseOperatorWord(scanner, statement.verb);
     if (verb.mostOperands != BareExpression) {
@@ -188,10 +196,12 @@ private:
     std::vector<Expression> &operands = statement.operands;
     enum Separator : uint8_t { None, Comma, Blanks } last = None;
     bool isShifted = false;
+    size_t commas = 0;
     while (!scanner.atStatementEnd()) {
       const bool isComma = scanner.peek() == ',';
       if (isComma || scanner.skipBlanks()) {
         scanner.advance(isComma);
+        commas += isComma;
         const Separator separator = isComma ? Comma : Blanks;
         isShifted |= last != None && last != separator;
         if (last != None || operands.empty())
@@ -202,14 +212,17 @@ private:
       if (std::ssize(operands) >= verb.mostOperands || scanner.startsWith("//")) {
         if ((last == Blanks || operands.empty()) && isCommentText() && !isShifted)
           return finishLine();
-        failTooManyOperands(scanner, scanner.location(), verb,
-                            isShifted ? "; a blank beside a comma counts as an omitted one" : "");
+        failTooManyOperands(
+            scanner, scanner.location(), statement.verb,
+            isShifted ? "; a blank beside a comma counts as an omitted one, so remove it" : "");
       }
       if (std::exchange(isShifted, false))
         report(scanner.location(), diag::BlankBesideComma,
-               static_cast<char>('A' + operands.size()));
+               describeOperand(statement.verb, operands.size()),
+               describeOperand(statement.verb, commas));
+      const Scanner::Position start = scanner.position;
       operands.push_back(parseOperand(scanner));
-      endOperand(statement);
+      endOperand(statement, start);
       last = None;
       // FUNCTION RN1, C24 can mean only one thing.
       if (statement.verb == Verb::Function && operands.size() == 1) {
@@ -219,7 +232,7 @@ private:
     }
   }
 
-  void endOperand(Statement &statement) {
+  void endOperand(Statement &statement, Scanner::Position start) {
     if (statement.operands.size() == 1)
       statement.sign = parseSign(scanner, statement.verb);
     const Scanner::Position end = scanner.position;
@@ -228,9 +241,16 @@ private:
       return;
     }
     if (scanner.peek() == '*')
-      scanner.fail(scanner.location(), diag::StarForProduct);
+      scanner.fail(scanner.location(), diag::StarForProduct,
+                   ", and put the operand in parentheses");
+    if (scanner.startsWith("+-") || scanner.startsWith("+/-") || scanner.startsWith("\u00B1"))
+      scanner.fail(scanner.location(), diag::PlusOrMinus);
+    if (const Expression &last = statement.operands.back();
+        scanner.peek() == '(' && last.kind == Expression::Name && splitAttribute(last.text))
+      scanner.fail(last.location, diag::SnaInParentheses, last.text);
     if (std::string_view("([+-#/\\@^<>=&|'").find(scanner.peek()) != std::string_view::npos)
-      scanner.fail(statement.operands.back().location, diag::NeedsParentheses);
+      scanner.fail(statement.operands.back().location, diag::NeedsParentheses,
+                   scanner.operandText(start));
     scanner.failExpecting("a comma or the end of the line");
   }
 

@@ -4,6 +4,21 @@
 
 namespace gpssc {
 
+size_t findOutside(std::string_view text, std::string_view ends) {
+  int depth = 0;
+  char quote = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '\n' || (!quote && depth <= 0 && ends.find(c) != std::string_view::npos))
+      return i;
+    if (quote ? c == quote : c == '\'' || c == '"')
+      quote = quote ? '\0' : c;
+    else if (!quote)
+      depth += (c == '(') - (c == ')');
+  }
+  return text.size();
+}
+
 void Scanner::Nesting::deepen() {
   constexpr unsigned MaxDepth = 1000;
   if (++scanner.depth > MaxDepth)
@@ -17,6 +32,11 @@ SourceLocation Scanner::location() const {
 
 bool Scanner::startsWith(std::string_view prefix) const {
   return std::ranges::equal(text.substr(position.offset, prefix.size()), prefix, {}, toUpper);
+}
+
+std::string_view Scanner::operandText(Position start) const {
+  const std::string_view rest = text.substr(start.offset);
+  return rest.substr(0, findOutside(rest, ", \t;"));
 }
 
 bool Scanner::atStatementEnd() const { return peek() == '\n' || peek() == ';'; }
@@ -86,9 +106,9 @@ bool Scanner::acceptKeyword(std::string_view keyword) {
   return false;
 }
 
-void Scanner::expect(char c) {
+void Scanner::expect(char c, std::optional<Position> opening) {
   if (!accept(c))
-    failExpecting(fmt::format("'{}'", c));
+    failExpecting(fmt::format("'{}'", c), opening);
 }
 
 /// Text that is pasted from lecture notes in Russian has these inside its verbs.
@@ -158,7 +178,7 @@ ast::Expression Scanner::string() {
   return result;
 }
 
-void Scanner::failExpecting(std::string_view what) {
+void Scanner::failExpecting(std::string_view what, std::optional<Position> opening) {
   if (static_cast<unsigned char>(peek()) > 0x7F && !blankLength())
     fail(location(), diag::NotAscii);
   const SourceLocation where = location();
@@ -173,7 +193,13 @@ void Scanner::failExpecting(std::string_view what) {
     found = fmt::format("control character {}", static_cast<int>(peek()));
   else if (isLetter(peek()))
     found = word().text;
-  fail(where, diag::Expected, what, found);
+  const Diagnostics::Reported reported = diagnostics.report(where, diag::Expected, what, found);
+  if (opening) {
+    Scanner earlier = *this;
+    earlier.position = *opening;
+    reported.note(earlier.location(), diag::OpenedHere, earlier.peek());
+  }
+  throw SyntaxError();
 }
 
 } // namespace gpssc

@@ -3,8 +3,67 @@
 
 #include <charconv>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace gpssc {
+namespace {
+
+llvm::SmallVector<llvm::StringRef> operandMeanings(Verb verb) {
+  llvm::SmallVector<llvm::StringRef> meanings;
+  llvm::StringRef(info(verb).operandMeanings).split(meanings, ", ", -1, /*KeepEmpty=*/false);
+  return meanings;
+}
+
+/// As in `ENTER storage,[units]`.
+std::string formOf(Verb verb) {
+  const VerbInfo &about = info(verb);
+  std::string form =
+      fmt::format("{}{}{}", about.label == Presence::Required ? "name " : "", about.spelling,
+                  about.operatorWord == Presence::Required ? " operator" : "");
+  for (const auto [index, meaning] : llvm::enumerate(operandMeanings(verb))) {
+    const bool isRequired = llvm::is_contained(about.requiredOperands, char('A' + index));
+    form += (index ? "," : " ") + (isRequired ? meaning.str() : '[' + meaning.str() + ']');
+  }
+  return form;
+}
+
+template <class Kind, class... Arguments>
+[[noreturn]] void failWithForm(Scanner &scanner, SourceLocation where, Verb verb, Kind diagnostic,
+                               const Arguments &...arguments) {
+  scanner.diagnostics.report(where, diagnostic, info(verb).spelling, arguments...)
+      .note({}, diag::StatementForm, formOf(verb));
+  throw SyntaxError();
+}
+
+[[noreturn]] void failMissingOperator(Scanner &scanner, Verb verb) {
+  const Diagnostics::Reported reported =
+      scanner.diagnostics.report(scanner.location(), diag::MissingOperator, info(verb).spelling,
+                                 verb == Verb::Test    ? "TEST GE Q$Line,5"
+                                 : verb == Verb::Gate  ? "GATE NU Barber"
+                                 : verb == Verb::Logic ? "LOGIC S Open"
+                                                       : "SELECT MIN 1,1,3,,Q");
+  // A spelling comes before any that is a prefix of it.
+  constexpr std::pair<std::string_view, std::string_view> Symbols[] = {
+      {"<=", "LE"}, {">=", "GE"}, {"<>", "NE"}, {"!=", "NE"}, {"/=", "NE"},
+      {"==", "E"},  {"<", "L"},   {">", "G"},   {"=", "E"}};
+  for (Scanner ahead = scanner; verb == Verb::Test && !ahead.atStatementEnd(); ahead.advance()) {
+    for (const auto &[symbol, word] : Symbols) {
+      if (ahead.startsWith(symbol)) {
+        reported.note({}, diag::RelationAsWord, symbol, word);
+        throw SyntaxError();
+      }
+    }
+  }
+  throw SyntaxError();
+}
+
+} // namespace
+
+std::string describeOperand(Verb verb, size_t index) {
+  const auto meanings = operandMeanings(verb);
+  const std::string letter(1, static_cast<char>('A' + index));
+  return index < meanings.size() ? letter + " (" + meanings[index].str() + ')' : letter;
+}
 
 std::string suggestVerb(const ast::Word &word) {
   std::vector<std::string_view> spellings;
@@ -26,11 +85,7 @@ ast::Word parseOperatorWord(Scanner &scanner, Verb verb) {
     return word;
   scanner.position = start;
   if (presence == Presence::Required)
-    scanner.fail(scanner.location(), diag::MissingOperator, info(verb).spelling,
-                 verb == Verb::Test    ? "TEST GE Q$Line,5"
-                 : verb == Verb::Gate  ? "GATE NU Barber"
-                 : verb == Verb::Logic ? "LOGIC S Open"
-                                       : "SELECT MIN 1,1,3,,Q");
+    failMissingOperator(scanner, verb);
   return {};
 }
 
@@ -43,24 +98,28 @@ char parseSign(Scanner &scanner, Verb verb) {
   return sign;
 }
 
-void failTooManyOperands(Scanner &scanner, SourceLocation where, const VerbInfo &verb,
-                         std::string_view hint) {
-  const int most = std::abs(verb.mostOperands);
-  scanner.fail(
-      where, diag::TooManyOperands, verb.spelling,
+void failTooManyOperands(Scanner &scanner, SourceLocation where, Verb verb, std::string_view hint) {
+  const int most = std::abs(info(verb).mostOperands);
+  failWithForm(
+      scanner, where, verb, diag::TooManyOperands,
       most ? fmt::format("at most {} operand{}", most, most > 1 ? "s" : "") : "no operands", hint);
+}
+
+void checkLabelled(Scanner &scanner, const ast::Statement &statement) {
+  if (info(statement.verb).label == Presence::Required && !statement.label)
+    failWithForm(scanner, statement.location, statement.verb, diag::MissingLabel);
 }
 
 void completeOperands(Scanner &scanner, ast::Statement &statement) {
   const VerbInfo &verb = info(statement.verb);
-  if (verb.label == Presence::Required && !statement.label)
-    scanner.fail(statement.location, diag::MissingLabel, verb.spelling);
+  checkLabelled(scanner, statement);
   statement.operands.resize(verb.mostOperands == List
                                 ? std::max(statement.operands.size(), verb.requiredOperands.size())
                                 : std::abs(verb.mostOperands));
   for (const char letter : verb.requiredOperands)
     if (!statement[letter])
-      scanner.fail(statement.location, diag::MissingOperand, verb.spelling, letter);
+      failWithForm(scanner, statement.location, statement.verb, diag::MissingOperand,
+                   describeOperand(statement.verb, letter - 'A'));
 }
 
 /// A statement's line number has no comma after it.

@@ -70,14 +70,14 @@ struct VerbInfo {
   Presence operatorWord;
   Presence label;
   int mostOperands;
-  std::string_view requiredOperands;
+  std::string_view requiredOperands, operandMeanings;
 };
 
 inline constexpr VerbInfo Verbs[] = {
-#define BLOCK(Id, Spelling, Operator, Most, Required)                                              \
-  {Spelling, true, Presence::Operator, Presence::Optional, Most, Required},
-#define COMMAND(Id, Spelling, Label, Most, Required)                                               \
-  {Spelling, false, Presence::None, Presence::Label, Most, Required},
+#define BLOCK(Id, Spelling, Operator, Most, Required, Meanings)                                    \
+  {Spelling, true, Presence::Operator, Presence::Optional, Most, Required, Meanings},
+#define COMMAND(Id, Spelling, Label, Most, Required, Meanings)                                     \
+  {Spelling, false, Presence::None, Presence::Label, Most, Required, Meanings},
 #include "gpssc/language/Statements.def"
 };
 constexpr const VerbInfo &info(Verb verb) { return Verbs[static_cast<size_t>(verb)]; }

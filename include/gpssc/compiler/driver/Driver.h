@@ -4,6 +4,7 @@
 #include "gpssc/language/Dialect.h"
 
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -12,7 +13,7 @@ namespace gpssc::driver {
 
 enum ExitStatus : uint8_t { Success = 0, ModelFault = 1, WrongUsage = 2 };
 
-enum class Stage : uint8_t { Source, Ast, Ir, OptimisedIr, Llvm, Assembly };
+enum class Stage : uint8_t { Source, Ast, Diagram, Ir, OptimisedIr, Llvm, Assembly };
 
 struct Invocation {
   enum Action : uint8_t { Build, Check, Run };
@@ -23,6 +24,8 @@ struct Invocation {
   std::optional<Dialect> dialect;
   bool optimises = true;
   std::string cpu = "native";
+  bool usesColour = false, failsOnWarning = false;
+  std::set<std::string> silencedWarnings;
   /// For the compiled model, under `gpssc run`.
   std::vector<std::string> runOptions;
 };

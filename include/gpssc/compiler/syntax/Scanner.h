@@ -45,6 +45,8 @@ public:
   bool isFirstOnLine() const {
     return text.find_first_not_of(" \t", position.lineStart) == position.offset;
   }
+  /// The operand that starts at `start`, as it is written: up to a comma or blank outside brackets.
+  std::string_view operandText(Position start) const;
   /// At a comment or the end of the line.
   bool atStatementEnd() const;
 
@@ -55,7 +57,7 @@ public:
   /// These skip blanks first.
   bool accept(char c);
   bool acceptKeyword(std::string_view keyword);
-  void expect(char c);
+  void expect(char c, std::optional<Position> opening = {});
 
   /// Empty if no word starts here.
   ast::Word word();
@@ -69,7 +71,8 @@ public:
     diagnostics.report(where, diagnostic, arguments...);
     throw SyntaxError();
   }
-  [[noreturn]] void failExpecting(std::string_view what);
+  /// `opening` is the bracket that a missing one would close.
+  [[noreturn]] void failExpecting(std::string_view what, std::optional<Position> opening = {});
 
   Diagnostics &diagnostics;
   /// Copy it to look ahead, and assign it to go back.
@@ -95,6 +98,9 @@ private:
   unsigned depth = 0;
 };
 
+/// Where the first of `ends` stands that is not inside quotes or parentheses.
+size_t findOutside(std::string_view text, std::string_view ends);
+
 ast::Expression parseExpression(Scanner &scanner);
 /// A literal, a name, an SNA or a parenthesised expression, with no blanks before it.
 ast::Expression parseOperand(Scanner &scanner);
@@ -103,10 +109,13 @@ ast::Expression parseOperand(Scanner &scanner);
 ast::Word parseOperatorWord(Scanner &scanner, Verb verb);
 /// The + or - after operand A, or 0.
 char parseSign(Scanner &scanner, Verb verb);
+void checkLabelled(Scanner &scanner, const ast::Statement &statement);
 /// Checks for the label and the operands that the verb needs, and adds the omitted ones.
 void completeOperands(Scanner &scanner, ast::Statement &statement);
-[[noreturn]] void failTooManyOperands(Scanner &scanner, SourceLocation where, const VerbInfo &verb,
+[[noreturn]] void failTooManyOperands(Scanner &scanner, SourceLocation where, Verb verb,
                                       std::string_view hint);
+/// As in "B (spread)".
+std::string describeOperand(Verb verb, size_t index);
 std::string suggestVerb(const ast::Word &word);
 bool startsPoints(Scanner scanner);
 ast::Point parsePoint(Scanner &scanner);
