@@ -24,9 +24,14 @@ add_stage(Sema sema NEEDS gpsscSyntax gpsscIR
                   Types.cpp UseMistakes.cpp)
 add_subdirectory(passes)
 add_stage(Codegen codegen NEEDS gpsscIR lldELF lldCommon
-          SOURCES CarryState.cpp Codegen.cpp Link.cpp Optimise.cpp Sharing.cpp Translate.cpp)
-add_stage(Inspect inspect NEEDS gpsscSyntax gpsscPasses SOURCES Diagram.cpp)
-add_stage(Driver driver NEEDS gpsscSema gpsscInspect gpsscCodegen CLI11::CLI11
+          SOURCES CarryState.cpp Codegen.cpp LineTables.cpp Link.cpp Optimise.cpp Sharing.cpp
+                  Translate.cpp)
+string(JOIN : libraries ${systemLibraries})
+set_source_files_properties(codegen/Link.cpp PROPERTIES
+                            COMPILE_DEFINITIONS GPSSC_SYSTEM_LIBRARIES="${libraries}")
+add_subdirectory(foreign)
+add_stage(Inspect inspect NEEDS gpsscSyntax gpsscPasses SOURCES Diagram.cpp Remarks.cpp)
+add_stage(Driver driver NEEDS gpsscForeign gpsscSema gpsscInspect gpsscCodegen CLI11::CLI11
           SOURCES CommandLine.cpp Driver.cpp)
 target_compile_definitions(gpsscDriver PRIVATE GPSSC_VERSION="${PROJECT_VERSION}"
                            GPSSC_RESOURCE_DIR="${GPSSC_RESOURCE_DIR}")

@@ -13,9 +13,15 @@ find_program(GNU_LD ld.bfd REQUIRED)
 add_library(gpsscCommon STATIC common/Excerpt.cpp common/ModelInfo.cpp common/Paths.cpp)
 target_link_libraries(gpsscCommon PUBLIC fmt::fmt-header-only PRIVATE nlohmann_json::nlohmann_json)
 
-# Take musl's elementary functions under names of our own; see core/Math.h.
+# Take musl's elementary functions under names of our own; see core/Math.h. The core uses only
+# the first few, and the rest are for the user's C++.
 find_file(MUSL_ARCHIVE libc.a PATHS /usr/lib/x86_64-linux-musl NO_DEFAULT_PATH REQUIRED)
-foreach(function log log1p exp pow sin cos tan atan)
+set(muslFunctions log log1p exp pow sin cos tan atan acos acosh asin asinh atan2 atanh cbrt cosh erf
+                  erfc exp10 exp2 expm1 hypot j0 j1 jn lgamma log10 log2 sincos sinh tanh tgamma
+                  y0 y1 yn)
+list(TRANSFORM muslFunctions APPEND f OUTPUT_VARIABLE floatFunctions)
+list(APPEND muslFunctions ${floatFunctions})
+foreach(function IN LISTS muslFunctions)
   list(APPEND mathWanted -u ${function})
   list(APPEND mathKept --keep-global-symbol ${function})
   list(APPEND mathRenamed --redefine-sym ${function}=gpssc_musl_${function})
@@ -28,7 +34,7 @@ add_custom_command(
   DEPENDS ${MUSL_ARCHIVE}
   VERBATIM)
 
-add_library(gpsscRuntime STATIC math.o)
+add_library(gpsscRuntime STATIC math.o foreign/Calls.cpp)
 add_library(gpsscBitcode OBJECT)
 add_subdirectory(core)
 add_subdirectory(library)
@@ -63,6 +69,8 @@ endfunction()
 find_toolchain_files(startFiles crt1.o crti.o crtbeginT.o)
 find_toolchain_files(systemLibraries libstdc++.a libm.a libgcc.a libgcc_eh.a libc.a)
 find_toolchain_files(endFiles crtend.o crtn.o)
+set(systemLibraries ${systemLibraries} PARENT_SCOPE)
+set(muslFunctions ${muslFunctions} PARENT_SCOPE)
 
 # LLVM may call these from generated code.
 foreach(function memcpy memmove memset trunc ceil floor fmod sqrt)

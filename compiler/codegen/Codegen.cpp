@@ -1,9 +1,14 @@
 #include "gpssc/compiler/codegen/Codegen.h"
 
+#include "gpssc/compiler/codegen/LineTables.h"
+#include "gpssc/compiler/foreign/Foreign.h"
+
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Linker/Linker.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/TargetSelect.h>
@@ -79,6 +84,23 @@ void importOperations(llvm::Module &module, BodyKind kind, const std::string &co
   }
 }
 
+/// Brings in the entries that the model calls, and binds their accessors to the model's routines.
+void importForeign(llvm::Module &module, const Job &job) {
+  auto foreign = llvm::cantFail(llvm::parseBitcodeFile(
+      llvm::MemoryBufferRef(job.foreignBitcode, "C++"), module.getContext()));
+  if (!job.needsLineTables())
+    llvm::StripDebugInfo(*foreign);
+  for (const llvm::Function &wanted : *foreign)
+    if (wanted.getName().starts_with(foreign::RoutinePrefix))
+      module.getFunction(wanted.getName())->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  if (llvm::Linker::linkModules(module, std::move(foreign), llvm::Linker::LinkOnlyNeeded))
+    throw std::logic_error("the C++ code does not link with the model's");
+  for (llvm::Function &function : module)
+    if (function.getName().starts_with(foreign::RoutinePrefix) ||
+        function.getName().starts_with(foreign::EntryPrefix))
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+}
+
 } // namespace
 
 std::optional<Cpu> Cpu::named(const std::string &name) {
@@ -105,8 +127,8 @@ std::optional<Cpu> Cpu::named(const std::string &name) {
   return cpu;
 }
 
-std::string compileBody(const ir::Module &source, BodyKind kind, const Cpu &cpu,
-                        const std::string &corePath, Output output) {
+std::string compileBody(const ir::Module &source, const Job &job) {
+  const auto &[kind, cpu, output, corePath, foreignBitcode, isForDebugger] = job;
   llvm::LLVMContext context;
   context.setDiscardValueNames(output != Output::LlvmIr);
   const auto bitcode =
@@ -116,8 +138,10 @@ std::string compileBody(const ir::Module &source, BodyKind kind, const Cpu &cpu,
   module->setSourceFileName(module->getModuleIdentifier());
   const auto machine = createMachine(module->getTargetTriple(), kind, cpu);
 
-  translate(source, kind, cpu.level, *module);
+  translate(source, job, *module);
   importOperations(*module, kind, corePath);
+  if (!foreignBitcode.empty())
+    importForeign(*module, job);
   if (kind == BodyKind::Specialised) {
     for (llvm::Function &function : *module) {
       if (function.isDeclaration())
@@ -128,20 +152,26 @@ std::string compileBody(const ir::Module &source, BodyKind kind, const Cpu &cpu,
     optimise(*module, source.info, *machine);
   }
 
-  llvm::SmallString<0> bytes;
-  llvm::raw_svector_ostream stream(bytes);
-  if (output == Output::LlvmIr) {
+  if (output != Output::Object) {
     if (llvm::verifyModule(*module, &llvm::errs()))
       throw std::logic_error("the generated LLVM IR is not valid");
-    module->print(stream, nullptr);
-  } else {
-    llvm::legacy::PassManager passes;
-    machine->addPassesToEmitFile(passes, stream, nullptr,
-                                 output == Output::Object ? llvm::CodeGenFileType::ObjectFile
-                                                          : llvm::CodeGenFileType::AssemblyFile);
-    passes.run(*module);
+    // A listing is for reading, and this is a page of MessagePack.
+    llvm::GlobalVariable *info = module->getNamedGlobal("model.info");
+    info->setInitializer(nullptr);
+    info->setLinkage(llvm::GlobalValue::ExternalLinkage);
   }
-  return std::string(bytes);
+  if (output == Output::LlvmIr)
+    return listLlvm(*module, source.info.files, isForDebugger);
+
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  llvm::legacy::PassManager passes;
+  machine->addPassesToEmitFile(passes, stream, nullptr,
+                               output == Output::Object ? llvm::CodeGenFileType::ObjectFile
+                                                        : llvm::CodeGenFileType::AssemblyFile);
+  passes.run(*module);
+  return output == Output::Object ? std::string(bytes)
+                                  : listAssembly(bytes.str(), source.info.files, isForDebugger);
 }
 
 } // namespace gpssc::codegen

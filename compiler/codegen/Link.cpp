@@ -4,16 +4,17 @@
 #include <lld/Common/Driver.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
-
 #include <llvm/Support/raw_ostream.h>
 
 LLD_HAS_DRIVER(elf)
 
 namespace gpssc::codegen {
 
-std::string link(std::span<const std::string> objects, const std::string &runtimePath) {
+std::string link(std::span<const std::string> objects, const std::string &runtimePath,
+                 bool needsLibraries) {
   const auto check = [](std::error_code error) {
     if (error)
       throw std::system_error(error, "cannot use the folder for temporary files");
@@ -35,13 +36,16 @@ std::string link(std::span<const std::string> objects, const std::string &runtim
     })));
   }
   arguments.push_back(runtimePath);
+  if (needsLibraries)
+    for (const llvm::StringRef library : llvm::split(GPSSC_SYSTEM_LIBRARIES, ':'))
+      arguments.push_back(library.str());
 
   std::string messages;
   llvm::raw_string_ostream stream(messages);
   const auto pointers =
       llvm::map_to_vector(arguments, [](const std::string &argument) { return argument.c_str(); });
   if (lld::lldMain(pointers, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode)
-    throw std::runtime_error("linking failed:\n" + messages);
+    throw LinkError("linking failed:\n" + messages);
   const auto linked = llvm::MemoryBuffer::getFile(executable);
   check(linked.getError());
   return linked.get()->getBuffer().str();

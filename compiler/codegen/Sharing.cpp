@@ -18,6 +18,8 @@ constexpr size_t SmallestGroup = 4;
 bool mayDiffer(const ir::Instruction &instruction, size_t index) {
   if (instruction.op == ir::Op::GenerateInSlot || instruction.op == ir::Op::AdvanceInSlot)
     return false;
+  if (instruction.op == ir::Op::Foreign && index == 0)
+    return false;
   constexpr std::array Data{Type::Number, Type::Value, Type::Integer, Type::Resume,
                             Type::Block,  Type::Entry, Type::Target,  Type::Thunk,
                             Type::Text,   Type::Name,  Type::Draw};

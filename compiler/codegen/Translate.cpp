@@ -5,6 +5,8 @@
 // dispatcher, which tail-calls the transition of whoever moves next. So the stack never grows, and
 // the time to compile grows only as the model does.
 #include "gpssc/compiler/codegen/Codegen.h"
+#include "gpssc/compiler/codegen/LineTables.h"
+#include "gpssc/compiler/foreign/Foreign.h"
 #include "gpssc/runtime/core/Layout.h"
 
 #include <fmt/format.h>
@@ -22,10 +24,11 @@ constexpr size_t LargestInlinedRoutine = 40;
 
 class Translator {
 public:
-  Translator(const ir::Module &source, BodyKind kind, llvm::Module &module)
-      : source(source), kind(kind), module(module), builder(module.getContext()),
-        pointer(builder.getPtrTy()),
-        groups(groupTransitions(source, /*shares=*/kind == BodyKind::Specialised)) {
+  Translator(const ir::Module &source, const Job &job, llvm::Module &module)
+      : source(source), kind(job.kind), module(module), builder(module.getContext()),
+        pointer(builder.getPtrTy()), groups(groupTransitions(source, job.sharesCode())) {
+    if (job.needsLineTables())
+      lines.emplace(module, source.info.files, kind == BodyKind::Specialised);
     if (kind == BodyKind::Specialised)
       carried = rt::carriedTimes(source.info.facts);
     // The simulation, the transaction, the row of a shared function, and the carried times.
@@ -42,6 +45,8 @@ public:
       defineTransitions(group);
     defineDispatcher();
     defineBody(cpuLevel);
+    if (lines)
+      lines->finish();
   }
 
 private:
@@ -69,7 +74,7 @@ private:
       llvm::SmallVector<llvm::Type *> parameters{pointer, pointer};
       parameters.append(routine.parameters, builder.getDoubleTy());
       routines.push_back(create(llvm::FunctionType::get(builder.getDoubleTy(), parameters, false),
-                                "routine." + routine.name));
+                                std::string(foreign::RoutinePrefix) + routine.name));
       bool isLeaf = true;
       routine.forEach(
           [&](const ir::Instruction &instruction) { isLeaf &= instruction.op != Op::Call; });
@@ -125,8 +130,16 @@ private:
         llvm::ConstantArray::get(llvm::ArrayType::get(pointer, elements.size()), elements), name);
   }
 
-  void begin(llvm::Function &function) {
+  void setLine(SourceLocation location) {
+    if (lines)
+      builder.SetCurrentDebugLocation(lines->at(*builder.GetInsertBlock()->getParent(), location));
+  }
+
+  void begin(llvm::Function &function, SourceLocation start = {}) {
     builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", &function));
+    if (lines)
+      lines->describe(function, start);
+    setLine(start);
     sim = function.getArg(0);
     transaction = function.arg_size() > 1 ? static_cast<llvm::Value *>(function.getArg(1))
                                           : llvm::ConstantPointerNull::get(pointer);
@@ -172,6 +185,13 @@ private:
     return type->isIntegerTy() ? builder.CreateTrunc(value, type) : value;
   }
 
+  /// The place of the present instruction, as the runtime takes it.
+  llvm::Value *location() {
+    return shared([&](const ir::Instruction &peer) {
+      return builder.getInt64(std::bit_cast<uint64_t>(peer.location));
+    });
+  }
+
   llvm::Function &runtimeFunction(std::string_view id, size_t operands) {
     llvm::Function *callee = module.getFunction(fmt::format("gpssc_{}", id));
     // Run and At each travel in two registers.
@@ -199,9 +219,19 @@ private:
     llvm::SmallVector<llvm::Value *, 8> operands;
     for (const llvm::Argument &parameter : llvm::drop_begin(callee.args(), 4))
       operands.push_back(operand(operands.size(), parameter.getType()));
-    return callRuntime(id, operands, shared([&](const ir::Instruction &peer) {
-                         return builder.getInt64(std::bit_cast<uint64_t>(peer.location));
-                       }));
+    return callRuntime(id, operands, location());
+  }
+
+  llvm::Value *callForeign(const ir::Instruction &instruction) {
+    llvm::SmallVector<llvm::Value *> arguments{sim, transaction, location()};
+    llvm::SmallVector<llvm::Type *> types{pointer, pointer, builder.getInt64Ty()};
+    for (size_t i = 1; i < instruction.operands.size(); ++i)
+      arguments.push_back(operand(i, types.emplace_back(builder.getDoubleTy())));
+    return builder.CreateCall(
+        module.getOrInsertFunction(std::string(foreign::EntryPrefix) +
+                                       source.info.texts[instruction.operands[0].as()],
+                                   llvm::FunctionType::get(builder.getDoubleTy(), types, false)),
+        arguments);
   }
 
   llvm::CallInst *callTransition(llvm::Value *callee, llvm::Value *mover, llvm::Value *row) {
@@ -265,6 +295,7 @@ private:
         arguments.push_back(operand(i, number));
       return builder.CreateCall(routines[operands[0].as()], arguments);
     }
+    case Op::Foreign: return callForeign(instruction);
     default: break;
     }
     llvm::Value *result = callOperation(instruction);
@@ -304,7 +335,7 @@ private:
   /// `alike` differ at most in their constants.
   void define(llvm::Function &function, const std::vector<const ir::Code *> &alike) {
     const ir::Code &code = *alike.front();
-    begin(function);
+    begin(function, code.blocks.front().front().location);
     columns.clear();
     labels = {builder.GetInsertBlock()};
     while (labels.size() < code.blocks.size())
@@ -325,6 +356,7 @@ private:
         for (const ir::Code *member : alike)
           peers.push_back(&member->blocks[label][i]);
         const ir::Instruction &instruction = *peers.front();
+        setLine(instruction.location);
         if (llvm::Value *result = translate(instruction); instruction.result != ir::Register::None)
           registers[static_cast<size_t>(instruction.result)] = result;
       }
@@ -401,6 +433,7 @@ private:
   llvm::PointerType *pointer;
   std::vector<std::vector<uint32_t>> groups;
   std::vector<size_t> carried;
+  std::optional<LineTables> lines;
   llvm::FunctionType *transitionType = nullptr;
   /// By block, as `transitions` is: its constants, if it shares its function.
   std::vector<llvm::Constant *> rows;
@@ -421,8 +454,8 @@ private:
 
 } // namespace
 
-void translate(const ir::Module &module, BodyKind kind, unsigned cpuLevel, llvm::Module &core) {
-  Translator(module, kind, core).translate(cpuLevel);
+void translate(const ir::Module &module, const Job &job, llvm::Module &core) {
+  Translator(module, job, core).translate(job.cpu.level);
 }
 
 } // namespace gpssc::codegen

@@ -40,7 +40,29 @@ void addDiagnosticOptions(CLI::App &app, Invocation &invocation) {
       ->check(CLI::IsMember({"auto", "always", "never"}));
 }
 
+/// Under `gpssc run`, CLI11 could not tell them from the values of the model's options.
+std::vector<std::string> takeHelpers(std::vector<const char *> &words) {
+  std::vector<std::string> helpers;
+  for (size_t i = 1; i < words.size();) {
+    const std::string_view previous = words[i - 1];
+    if (words[i][0] != '-' && isNamedLikeC(words[i]) && previous != "-o" &&
+        previous != "--output") {
+      helpers.emplace_back(words[i]);
+      words.erase(words.begin() + static_cast<ptrdiff_t>(i));
+    } else {
+      ++i;
+    }
+  }
+  return helpers;
+}
+
 } // namespace
+
+bool isNamedLikeC(const std::string &path) {
+  constexpr std::array<std::string_view, 5> Extensions{".C", ".CC", ".CPP", ".CXX", ".C++"};
+  return std::ranges::count(Extensions,
+                            upperCase(std::filesystem::path(path).extension().string()));
+}
 
 std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *const *argv) {
   Invocation invocation;
@@ -56,7 +78,8 @@ std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *cons
       "  gpssc MODEL [-o FILE]       write the executable\n"
       "  gpssc run MODEL [OPTIONS]   compile it and run it; other options are the model's\n"
       "  gpssc check MODEL           only report what is wrong with it\n"
-      "  gpssc merge DIR...          summarise a sweep from its shards\n",
+      "  gpssc merge DIR...          summarise a sweep from its shards\n\n"
+      "C and C++ files after MODEL make their functions callable from it.\n",
       "gpssc");
   app.set_version_flag("--version", "gpssc " GPSSC_VERSION);
   app.add_option("model", invocation.model, "Plain text, or a file saved by GPSS World")
@@ -66,6 +89,10 @@ std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *cons
          "0 compiles the plain meaning of the model; 2, the default, also specialises it")
       ->check(CLI::IsMember({"0", "2"}))
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  app.add_flag("-g", invocation.isForDebugger,
+               "Add line tables, so that gdb and perf show the model's lines");
+  app.add_flag("--remarks", invocation.givesRemarks,
+               "Say what was specialised, and which lines kept a slower path");
   app.add_option("--cpu", invocation.cpu, "The CPU to compile for, such as x86-64-v3")
       ->capture_default_str();
   std::vector<std::string> dialects;
@@ -106,6 +133,7 @@ std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *cons
   });
   try {
     std::vector<const char *> words(argv, argv + argc);
+    invocation.helpers = takeHelpers(words);
     // The model's own options may come first, and only it knows which of them take values.
     if (invocation.action == Invocation::Run) {
       const auto isFile = [](const char *word) {
@@ -116,7 +144,7 @@ std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *cons
           model != words.end() && words[1][0] == '-')
         std::rotate(words.begin() + 1, model, model + 1);
     }
-    app.parse(argc, words.data());
+    app.parse(static_cast<int>(words.size()), words.data());
   } catch (const CLI::ParseError &error) {
     return app.exit(error) == 0 ? Success : WrongUsage;
   }

@@ -67,18 +67,31 @@ public:
     if (invocation.emit == Stage::Ast)
       return isSound() ? write(ast::print(tree)) : ModelFault;
 
-    const ir::Module plain = analyse(tree, sources, diagnostics);
+    const std::optional<foreign::Program> helpers =
+        foreign::compile({invocation.helpers, resource("include"), invocation.usesColour},
+                         resource("foreign.so"), sources);
+    if (!helpers) {
+      isSound();
+      return ModelFault;
+    }
+    const ir::Module plain = analyse(tree, *helpers, sources, diagnostics);
     if (!isSound())
       return ModelFault;
     ir::verify(plain);
+    plainJob = {.corePath = resource("core.bc"),
+                .foreignBitcode = helpers->bitcode,
+                .isForDebugger = invocation.isForDebugger};
+    specialisedJob = plainJob;
+    specialisedJob.kind = BodyKind::Specialised;
+    specialisedJob.cpu = *cpu;
+    if (invocation.givesRemarks)
+      remark(plain);
     if (invocation.action == Invocation::Check)
       return Success;
-    if (invocation.emit == Stage::Diagram)
-      return write(inspect::drawDiagram(plain));
     if (invocation.emit)
-      return write(emit(plain, *cpu));
+      return write(emit(plain));
 
-    const std::string executable = build(plain, *cpu);
+    const std::string executable = build(plain);
     if (invocation.action == Invocation::Run)
       execute(executable);
     return write(executable);
@@ -108,27 +121,39 @@ private:
     return module;
   }
 
-  std::string emit(const ir::Module &plain, const codegen::Cpu &cpu) const {
+  void remark(const ir::Module &plain) const {
+    if (!invocation.optimises)
+      return fmt::print(stderr, "{}",
+                        formatMessage(sources.files(), {}, "remark", "-O0 specialises nothing",
+                                      invocation.usesColour));
+    const ir::Module module = optimised(plain);
+    fmt::print(stderr, "{}",
+               inspect::explainPasses(
+                   plain, module, codegen::groupTransitions(module, specialisedJob.sharesCode()),
+                   invocation.usesColour));
+  }
+
+  std::string emit(const ir::Module &plain) const {
+    if (invocation.emit == Stage::Diagram)
+      return inspect::drawDiagram(plain);
     const bool specialises = invocation.optimises && invocation.emit != Stage::Ir;
     const ir::Module module = specialises ? optimised(plain) : plain;
     if (invocation.emit <= Stage::OptimisedIr)
       return ir::print(module);
-    return compileBody(module, specialises ? BodyKind::Specialised : BodyKind::Plain,
-                       specialises ? cpu : codegen::Cpu(), resource("core.bc"),
-                       invocation.emit == Stage::Llvm ? codegen::Output::LlvmIr
-                                                      : codegen::Output::Assembly);
+    codegen::Job job = specialises ? specialisedJob : plainJob;
+    job.output =
+        invocation.emit == Stage::Llvm ? codegen::Output::LlvmIr : codegen::Output::Assembly;
+    return compileBody(module, job);
   }
 
-  std::string build(const ir::Module &plain, const codegen::Cpu &cpu) const {
-    const std::string core = resource("core.bc");
-    auto plainBody = std::async(
-        [&] { return compileBody(plain, BodyKind::Plain, {}, core, codegen::Output::Object); });
+  std::string build(const ir::Module &plain) const {
+    auto plainBody = std::async([&] { return compileBody(plain, plainJob); });
     std::vector<std::string> objects;
     if (invocation.optimises)
-      objects.push_back(
-          compileBody(optimised(plain), BodyKind::Specialised, cpu, core, codegen::Output::Object));
+      objects.push_back(compileBody(optimised(plain), specialisedJob));
     objects.push_back(plainBody.get());
-    return codegen::link(objects, resource("runtime.o"));
+    return codegen::link(objects, resource("runtime.o"),
+                         /*needsLibraries=*/!invocation.helpers.empty());
   }
 
   std::string outputPath() const {
@@ -145,6 +170,9 @@ private:
         upperCase(fs::path(path).extension().string()) == ".GPS")
       throw std::runtime_error(
           fmt::format("{} is named like a model; name another file with -o", path));
+    if (isNamedLikeC(path))
+      throw std::runtime_error(
+          fmt::format("{} is named like a C or C++ file; name another file with -o", path));
     return path;
   }
 
@@ -186,6 +214,7 @@ private:
   Invocation invocation;
   Sources sources;
   Diagnostics diagnostics;
+  codegen::Job plainJob, specialisedJob;
 };
 
 } // namespace
@@ -200,6 +229,9 @@ ExitStatus run(int argc, const char *const *argv) {
     return Compilation(std::get<Invocation>(std::move(parsed))).run();
   } catch (const ir::InvalidIR &error) {
     fmt::print(stderr, "gpssc: internal error: {}\n", error.what());
+  } catch (const codegen::LinkError &error) {
+    fmt::print(stderr, "gpssc: error: {}", error.what());
+    return ModelFault;
   } catch (const std::exception &error) {
     fmt::print(stderr, "gpssc: error: {}\n", error.what());
   }

@@ -117,9 +117,15 @@ private:
     const ir::Code &code = module.transitions[from];
     for (const ir::BasicBlock &block : code.blocks) {
       const auto draw = std::ranges::find(block, ir::Op::Chance, &ir::Instruction::op);
-      if (draw == block.end() || draw->operands[1].isRegister() || graph.edges[from].size() != 2)
+      if (draw == block.end() || graph.edges[from].size() != 2)
         continue;
-      const double written = draw->operands[1].number();
+      ir::Operand probability = draw->operands[1];
+      for (const ir::Instruction &earlier : block)
+        if (earlier.op == ir::Op::Literal && probability == earlier.result)
+          probability = earlier.operands[1];
+      if (probability.isRegister())
+        continue;
+      const double written = probability.number();
       const double chance = written > 1 ? written / 1000 : written;
       const ir::Instruction &exit = code.blocks[block.back().operands[1].as()].back();
       const bool isChosen = exit.op == ir::Op::Goto ? exit.operands[0] == to : to == ir::AnyBlock;

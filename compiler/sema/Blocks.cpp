@@ -109,10 +109,9 @@ Operand BlockLowering::interval() {
   checkNotNegative('B', "a spread");
   if (b.kind == Expression::Number && (!a || a.kind == Expression::Number) && a.number >= 0 &&
       b.number > a.number) {
-    if (context.policies.rescans)
-      context.report(b.location, diag::SpreadTooWide);
-    else
-      context.report(b.location, diag::SpreadAboveMean);
+    const auto brief = [](double number) { return fmt::format("{:.12g}", number); };
+    context.report(b.location, diag::SpreadTooWide, b.number, a.number, a.number, b.number,
+                   brief((a.number + b.number) / 2), brief((b.number - a.number) / 2));
   }
   if (b.isSna(Attribute::FN)) {
     // Only the product is truncated.
@@ -282,9 +281,10 @@ void BlockLowering::lowerMark() {
 
 void BlockLowering::lowerPlus() {
   enter();
+  if (!operand('B'))
+    return lowerForEffect(context, operand('A'));
   const Operand value = lowerValue(context, operand('A'));
-  if (operand('B'))
-    emit(Op::SetCell, {lowerCell(context, operand('B')), value});
+  emit(Op::SetCell, {lowerCell(context, operand('B')), value});
 }
 
 void BlockLowering::lowerPriority() {

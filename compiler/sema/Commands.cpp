@@ -244,6 +244,7 @@ void lowerMatrixDefinition(Context &context, Operand matrix, std::span<const Exp
 void lowerCommands(Context &context) {
   context.defineRoutine(ModelInfo::CommandsRoutine, [&] {
     context.frame.hasTransaction = false;
+    startForeignProgram(context);
     // World numbers the names of procedures as it translates them.
     for (const ast::Procedure &procedure : context.model.procedures) {
       context.location = procedure.name.location;

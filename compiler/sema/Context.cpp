@@ -24,9 +24,10 @@ bool callsDoCommand(const Expression &expression) {
 
 } // namespace
 
-Context::Context(const ast::Model &model, Numbering &numbering, Diagnostics &diagnostics)
-    : model(model), policies(policiesOf(model.dialect)), numbering(numbering),
-      diagnostics(diagnostics) {
+Context::Context(const ast::Model &model, const foreign::Program &foreign, const Sources &sources,
+                 Numbering &numbering, Diagnostics &diagnostics)
+    : model(model), foreign(foreign), sources(sources), policies(policiesOf(model.dialect)),
+      numbering(numbering), diagnostics(diagnostics) {
   reserveRoutine("commands");
   reserveRoutine("prime");
   declareStatements();

@@ -100,9 +100,7 @@ Operand lowerSna(Context &context, const Expression &sna) {
 
 bool checkArity(Context &context, const Expression &call, size_t arity, std::string_view names) {
   if (call.operands.size() != arity)
-    context.report(call.location, diag::ArgumentCount, call.text,
-                   fmt::format("{} argument{}{}", arity, arity == 1 ? "" : "s",
-                               names.empty() ? "" : fmt::format(" ({})", names)),
+    context.report(call.location, diag::ArgumentCount, call.text, describeArguments(arity, names),
                    call.operands.size());
   return call.operands.size() == arity;
 }
@@ -140,7 +138,10 @@ Operand lowerPolyCatenate(Context &context, const Expression &call) {
 
 void reportUnknownProcedure(Context &context, const Expression &call) {
   if (call.text == "CALL" || call.text.starts_with("CALL_")) {
-    context.report(call.location, diag::ExternalCall, call.text);
+    context.report(call.location, diag::ExternalCall, call.text,
+                   call.operands.size() > 1 && call.operands[1].kind == Expression::String
+                       ? call.operands[1].text
+                       : "the function, and write its name as a literal");
     return;
   }
   if (call.text == "RVEXPO" || call.text == "RVNORM" || call.text == "RVTRI") {
@@ -156,7 +157,12 @@ void reportUnknownProcedure(Context &context, const Expression &call) {
     known.push_back(builtin.spelling);
   for (const ast::Procedure &procedure : context.model.procedures)
     known.push_back(procedure.name.text);
-  context.report(call.location, diag::UnknownProcedure, call.text, suggestion(call.text, known));
+  for (const foreign::Function &function : context.foreign.functions)
+    known.push_back(function.name);
+  std::string hint = suggestion(call.text, known);
+  if (hint.empty())
+    hint = "; define it with PROCEDURE, or in a C or C++ file that is given after the model";
+  context.report(call.location, diag::UnknownProcedure, call.text, hint);
 }
 
 /// Leaves the noting of names with no value to its callers.
@@ -182,6 +188,16 @@ Operand lowerAny(Context &context, const Expression &expression) {
 }
 
 } // namespace
+
+std::string describeArguments(size_t count, std::string_view names) {
+  return fmt::format("{} argument{}{}", count, count == 1 ? "" : "s",
+                     names.empty() ? "" : fmt::format(" ({})", names));
+}
+
+void lowerForEffect(Context &context, const Expression &expression) {
+  context.discarded = &withoutParentheses(expression);
+  lowerValue(context, expression);
+}
 
 Operand toNumber(Context &context, Operand value) {
   const bool isNumber = !value.isRegister() || context.frame.types[value.as()] == ir::Type::Number;
@@ -253,6 +269,8 @@ Operand lowerComparison(Context &context, Relation relation, const Expression &l
 }
 
 Operand lowerCall(Context &context, const Expression &call, bool conducts) {
+  if (const std::optional<Operand> result = lowerForeignCall(context, call))
+    return *result;
   if (call.text == "FRN" && context.policies.numbersByClass && call.operands.size() == 1)
     return context.emit(Op::RandomFraction,
                         {context.drawSite(&call), lowerInteger(context, call.operands[0])});

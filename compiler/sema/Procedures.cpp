@@ -102,7 +102,7 @@ private:
       break;
     }
     case PlusStatement::Assign: assign(expressions[0], expressions[1]); break;
-    case PlusStatement::Evaluate: lowerValue(context, expressions[0]); break;
+    case PlusStatement::Evaluate: lowerForEffect(context, expressions[0]); break;
     case PlusStatement::Return:
       leave(expressions.empty() ? 0.0 : lowerValue(context, expressions[0]));
       break;

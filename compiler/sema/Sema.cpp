@@ -56,20 +56,22 @@ void checkHasWork(Context &context) {
 
 } // namespace
 
-ir::Module analyse(const ast::Model &model, const Sources &sources, Diagnostics &diagnostics) {
+ir::Module analyse(const ast::Model &model, const foreign::Program &foreign, const Sources &sources,
+                   Diagnostics &diagnostics) {
   const auto lower = [](Context &context) {
     lowerProcedures(context);
     lowerBlocks(context);
     lowerCommands(context);
+    lowerAccesses(context);
   };
   Numbering numbering;
   if (policiesOf(model.dialect).numbersByClass) {
     Diagnostics ignored;
-    Context survey(model, numbering, ignored);
+    Context survey(model, foreign, sources, numbering, ignored);
     lower(survey);
     numbering.assign();
   }
-  Context context(model, numbering, diagnostics);
+  Context context(model, foreign, sources, numbering, diagnostics);
   lower(context);
   checkValuelessNames(context);
   checkHasWork(context);

@@ -4,6 +4,7 @@
 #include "gpssc/compiler/ir/IR.h"
 
 #include <memory>
+#include <stdexcept>
 
 namespace llvm {
 class Module;
@@ -32,12 +33,33 @@ struct Cpu {
 
 enum class Output : uint8_t { LlvmIr, Assembly, Object };
 
-/// `corePath` is the runtime core's bitcode. Calls may run in parallel.
-std::string compileBody(const ir::Module &module, BodyKind kind, const Cpu &cpu,
-                        const std::string &corePath, Output output);
+struct Job {
+  BodyKind kind = BodyKind::Plain;
+  Cpu cpu;
+  Output output = Output::Object;
+  /// The runtime core's bitcode.
+  std::string corePath;
+  /// The user's C and C++, from the foreign stage.
+  std::string_view foreignBitcode;
+  bool isForDebugger = false;
+
+  /// A listing uses them to quote the source.
+  bool needsLineTables() const { return isForDebugger || output != Output::Object; }
+  /// A function that several lines share could have only one of them in its table.
+  bool sharesCode() const { return kind == BodyKind::Specialised && !isForDebugger; }
+};
+
+/// Calls may run in parallel.
+std::string compileBody(const ir::Module &module, const Job &job);
+
+struct LinkError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 /// Links object files, given as their bytes, with the runtime, and gives the executable's bytes.
-std::string link(std::span<const std::string> objects, const std::string &runtimePath);
+/// The user's own code may need more of the C and C++ libraries than the runtime holds.
+std::string link(std::span<const std::string> objects, const std::string &runtimePath,
+                 bool needsLibraries);
 
 // The steps of compileBody.
 
@@ -45,7 +67,7 @@ std::string link(std::span<const std::string> objects, const std::string &runtim
 constexpr const char *TakesSimulation = "gpssc-takes-simulation";
 
 /// Adds the model's code to the core's module, which supplies every operation's type.
-void translate(const ir::Module &module, BodyKind kind, unsigned cpuLevel, llvm::Module &core);
+void translate(const ir::Module &module, const Job &job, llvm::Module &core);
 /// The transitions, by block, in groups that can share one function. See Sharing.cpp.
 std::vector<std::vector<uint32_t>> groupTransitions(const ir::Module &module, bool shares);
 void optimise(llvm::Module &module, const ModelInfo &model, llvm::TargetMachine &machine);

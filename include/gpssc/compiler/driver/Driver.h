@@ -20,15 +20,19 @@ struct Invocation {
 
   Action action = Build;
   std::string model, output;
+  /// The user's C and C++ files.
+  std::vector<std::string> helpers;
   std::optional<Stage> emit;
   std::optional<Dialect> dialect;
-  bool optimises = true;
+  bool optimises = true, isForDebugger = false, givesRemarks = false;
   std::string cpu = "native";
   bool usesColour = false, failsOnWarning = false;
   std::set<std::string> silencedWarnings;
   /// For the compiled model, under `gpssc run`.
   std::vector<std::string> runOptions;
 };
+
+bool isNamedLikeC(const std::string &path);
 
 /// Gives the exit status instead if there is nothing left to do.
 std::variant<Invocation, ExitStatus> parseCommandLine(int argc, const char *const *argv);

@@ -45,7 +45,8 @@ struct Frame {
 
 class Context {
 public:
-  Context(const ast::Model &model, Numbering &numbering, Diagnostics &diagnostics);
+  Context(const ast::Model &model, const foreign::Program &foreign, const Sources &sources,
+          Numbering &numbering, Diagnostics &diagnostics);
 
   void begin(const ast::Statement &statement) {
     location = statement.location;
@@ -53,6 +54,9 @@ public:
   }
 
   Symbol &symbol(const std::string &name);
+  bool isProcedure(const std::string &name) const {
+    return symbols.contains(name) && symbols.at(name).procedure;
+  }
   /// "; did you mean X?" among the names that `fits` accepts, or nothing.
   std::string suggest(std::string_view name, llvm::function_ref<bool(const Symbol &)> fits);
   /// Whether the name is one of the present procedure's, and so hides a global one.
@@ -91,6 +95,8 @@ public:
   }
 
   const ast::Model &model;
+  const foreign::Program &foreign;
+  const Sources &sources;
   const Policies &policies;
   Numbering &numbering;
   Diagnostics &diagnostics;
@@ -99,6 +105,8 @@ public:
   /// Of the instructions that are being emitted.
   SourceLocation location;
   double statementOrder = 0;
+  /// The latest expression whose value is not used.
+  const Expression *discarded = nullptr;
 
   /// The commands, by label.
   std::multimap<std::string, const ast::Statement *> definitions;

@@ -16,6 +16,9 @@ Operand lowerInteger(Context &context, const Expression &expression);
 Operand lowerTruth(Context &context, const Expression &expression);
 Operand lowerComparison(Context &context, Relation relation, const Expression &left,
                         const Expression &right);
+void lowerForEffect(Context &context, const Expression &expression);
+/// As in "2 arguments (stream, mean)".
+std::string describeArguments(size_t count, std::string_view names);
 Operand toInteger(Context &context, Operand number);
 Operand toNumber(Context &context, Operand value);
 Operand lowerCall(Context &context, const Expression &call, bool conducts = false);
@@ -23,6 +26,14 @@ Operand lowerCall(Context &context, const Expression &call, bool conducts = fals
 std::pair<Operand, Operand> lowerElement(Context &context, const Expression &element);
 Operand lowerMatrixOffset(Context &context, Operand matrix, std::span<const Expression> indices,
                           bool needsAllIndices);
+
+// Foreign.cpp
+
+/// Gives nothing unless the call is to a function of the user's C or C++.
+std::optional<Operand> lowerForeignCall(Context &context, const Expression &call);
+void lowerAccesses(Context &context);
+/// Opens the model's commands.
+void startForeignProgram(Context &context);
 
 // Types.cpp
 

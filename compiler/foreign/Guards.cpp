@@ -1,0 +1,120 @@
+// Holds the user's code to the model's rules: a failure ends only its replication, and a result
+// does not depend on the CPU, the thread or the level of optimisation.
+#include "gpssc/compiler/foreign/Plugin.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace gpssc::foreign {
+namespace {
+
+constexpr llvm::StringRef Trap = "llvm.ubsantrap", Assertion = "__assert_fail",
+                          LibraryAssertion = "_ZSt21__glibcxx_assert_failPKciS0_S0_";
+
+/// Clang puts its own words for a check into the name of an inlined frame.
+llvm::StringRef reasonFor(const llvm::CallBase &trap) {
+  constexpr std::pair<llvm::StringRef, llvm::StringRef> Reasons[] = {
+      {"out of bounds", "an array index is out of bounds"},
+      {"null", "a null pointer is used"},
+      {"divide", "an integer is divided by zero"},
+      {"conversion", "a number does not fit the integer that it is converted to"},
+      {"Shift", "a shift count is negative or too large"}};
+  if (const llvm::DILocation *place = trap.getDebugLoc())
+    for (const auto &[clangs, ours] : Reasons)
+      if (place->getScope()->getName().contains(clangs))
+        return ours;
+  return "the function ends without returning a value";
+}
+
+struct Forbidden {
+  llvm::StringRef symbol;
+  std::string_view function, remedy;
+};
+constexpr std::string_view UseStreams = "draw with gpss_random, or seed a std::mt19937 from it";
+constexpr Forbidden ForbiddenFunctions[] = {
+    {"rand", "rand", UseStreams},
+    {"srand", "srand", UseStreams},
+    {"random", "random", UseStreams},
+    {"srandom", "srandom", UseStreams},
+    {"drand48", "drand48", UseStreams},
+    {"lrand48", "lrand48", UseStreams},
+    {"mrand48", "mrand48", UseStreams},
+    {"srand48", "srand48", UseStreams},
+    {"arc4random", "arc4random", UseStreams},
+    {"_ZNSt13random_device9_M_getvalEv", "std::random_device", UseStreams},
+    {"time", "time", "use gpss_clock, or gpss_random for a seed"},
+    {"strtok", "strtok", "use strtok_r"},
+    {"pthread_create", "pthread_create", "leave threads to --threads"},
+    {"_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE",
+     "std::thread", "leave threads to --threads"}};
+
+} // namespace
+
+void redirectFailures(llvm::Module &module, Locate locate) {
+  for (llvm::CallBase *call :
+       findCalls(module, {Trap, Assertion, LibraryAssertion, "gpss_fail", "exit", "abort"})) {
+    CallBuilder builder(call);
+    const llvm::StringRef callee = calleeName(*call);
+    const bool isAssertion = callee == Assertion || callee == LibraryAssertion;
+    llvm::Value *words = nullptr;
+    if (isAssertion || callee == "gpss_fail")
+      words = call->getArgOperand(callee == LibraryAssertion ? 3 : 0);
+    else
+      words = builder.CreateGlobalString(callee == Trap ? reasonFor(*call).str()
+                                                        : callee.str() + " is called");
+    replaceCall(*call,
+                *builder.call(isAssertion ? "gpssc_foreign_fail_assertion" : "gpssc_foreign_fail",
+                              builder.getVoidTy(),
+                              {builder.getInt64(std::bit_cast<uint64_t>(locate(*call))), words}));
+  }
+  // Clang thought that these could not throw. The optimiser finds out again which cannot.
+  for (llvm::Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    function.removeFnAttr(llvm::Attribute::NoUnwind);
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+        call->removeFnAttr(llvm::Attribute::NoUnwind);
+  }
+}
+
+void pinArithmetic(llvm::Module &module) {
+  // See runtime/core/Math.h.
+  for (const llvm::StringRef name : llvm::split(GPSSC_MUSL_FUNCTIONS, ' '))
+    if (llvm::Function *function = module.getFunction(name); function && function->isDeclaration())
+      function->setName("gpssc_musl_" + name);
+
+  // A pragma can ask for what the command line does not.
+  for (llvm::Function &function : module) {
+    for (llvm::Instruction &instruction :
+         llvm::make_early_inc_range(llvm::instructions(function))) {
+      if (llvm::isa<llvm::FPMathOperator>(instruction))
+        instruction.copyFastMathFlags(llvm::FastMathFlags());
+      auto *fused = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+      if (!fused || fused->getIntrinsicID() != llvm::Intrinsic::fmuladd)
+        continue;
+      llvm::IRBuilder<> builder(fused);
+      fused->replaceAllUsesWith(
+          builder.CreateFAdd(builder.CreateFMul(fused->getArgOperand(0), fused->getArgOperand(1)),
+                             fused->getArgOperand(2)));
+      fused->eraseFromParent();
+    }
+  }
+}
+
+std::vector<Hazard> findHazards(llvm::Module &module, Locate locate) {
+  std::vector<Hazard> hazards;
+  for (const auto &[symbol, function, remedy] : ForbiddenFunctions)
+    if (const llvm::Function *callee = module.getFunction(symbol);
+        callee && callee->isDeclaration())
+      for (const llvm::User *user : callee->users()) {
+        const auto *instruction = llvm::dyn_cast<llvm::Instruction>(user);
+        hazards.push_back(
+            {function, remedy, instruction ? locate(*instruction) : SourceLocation()});
+      }
+  return hazards;
+}
+
+} // namespace gpssc::foreign
