@@ -166,6 +166,24 @@ bool isMeaningful(Attribute attribute, const Entity &entity) {
   }
 }
 
+template <Attribute Which>
+[[gnu::flatten]] static double readAtRest(Simulation &sim, Entity &entity) {
+  Facts facts;
+  facts.prove(Fact::NoRetries);
+  return isMeaningful(Which, entity) ? readStatistic({sim, facts}, {}, Which, entity) : NAN;
+}
+
+template <Attribute... Usual> static StatisticReader readerAmong(Attribute attribute) {
+  StatisticReader reader = nullptr;
+  ((reader = attribute == Usual ? readAtRest<Usual> : reader), ...);
+  return reader;
+}
+
+StatisticReader statisticReader(Attribute attribute) {
+  using enum Attribute;
+  return readerAmong<CA, CT, FC, FR, FT, Q, QA, QC, QM, QT, QX, SA, SC, SR, ST, TB, TC, TD>(attribute);
+}
+
 INLINE_OPERATION(double, Read, Attribute attribute, Entity &entity) {
   return readStatistic(run, at, attribute, entity);
 }

@@ -1,6 +1,11 @@
 #include "gpssc/runtime/experiment/Files.h"
 
+#include "gpssc/language/Language.h"
+#include "gpssc/runtime/common/Paths.h"
+
+#include <boost/crc.hpp>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <fstream>
 #include <sstream>
 #include <unistd.h>
@@ -46,6 +51,42 @@ bool replaceDataFile(const fs::path &path, std::string_view contents) {
     return true;
   fs::remove(temporary, error);
   return false;
+}
+
+std::string digestOf(std::string_view bytes) {
+  // CRC-64, with the polynomial of ECMA-182.
+  boost::crc_optimal<64, 0x42F0E1EBA9EA3693, ~0ULL, ~0ULL, true, true> crc;
+  crc.process_bytes(bytes.data(), bytes.size());
+  return fmt::format("{:016x}", crc.checksum());
+}
+
+InputFiles::InputFiles(const fs::path &directory)
+    : reader([=](const std::string &name) { return readDataFile(resolvePath(directory, name)); }) {}
+
+const InputFiles::Contents &InputFiles::read(const std::string &name) {
+  const std::scoped_lock lock(mutex);
+  const auto found = files.find(name);
+  return (found != files.end() ? found : files.emplace(name, reader(name)).first)->second;
+}
+
+bool InputFiles::addDigests(std::map<std::string, std::string> &digests) {
+  const std::scoped_lock lock(mutex);
+  const size_t known = digests.size();
+  if (known != files.size())
+    for (const auto &[name, contents] : files)
+      if (!digests.contains(name))
+        digests[name] = contents ? digestOf(*contents) : "unreadable";
+  return digests.size() != known;
+}
+
+std::optional<std::string> PrivateFiles::read(const std::string &name) {
+  const auto own = written.find(upperCase(name));
+  return own != written.end() ? own->second.contents : originals.read(name);
+}
+
+bool PrivateFiles::write(const std::string &name, std::string_view contents) {
+  written[upperCase(name)] = {name, std::string(contents)};
+  return true;
 }
 
 } // namespace gpssc::rt

@@ -1,9 +1,14 @@
 // The entry point of every compiled model.
+#include "gpssc/runtime/experiment/Messages.h"
+#include "gpssc/runtime/experiment/OutFolder.h"
 #include "gpssc/runtime/experiment/PlainRun.h"
+#include "gpssc/runtime/experiment/PointsFile.h"
+#include "gpssc/runtime/experiment/Ranks.h"
+#include "gpssc/runtime/experiment/Simulator.h"
+#include "gpssc/runtime/experiment/Summary.h"
 #include "gpssc/runtime/experiment/Sweep.h"
 
 #include <csignal>
-#include <fmt/format.h>
 
 // Code generation defines these. At -O0 there is no specialised body.
 extern "C" const gpssc::rt::Body gpssc_plain_body;
@@ -22,40 +27,57 @@ void catchInterrupt() {
   sigaction(SIGINT, &action, nullptr);
 }
 
-ExitStatus runMany(const Model &model, const Plan &plan) {
-  const SweepResult result = runSweep(model, plan);
-  if (result.interrupted) {
-    fmt::print(stderr, "interrupted: the sweep has no summary\n");
-    return Interruption;
-  }
-  for (const Failure &failure : result.failures) {
-    fmt::print(stderr, "{}",
-               describeFailure(model, plan, failure.point, failure.replication, failure.fault));
-    if (plan.runOptions.generator == Generator::Modern)
-      fmt::print(stderr, "note: {}; replay it with {}\n",
-                 failure.fault.isLimit()
-                     ? fmt::format("this ended the sweep in replication {}", failure.replication)
-                     : fmt::format("this ended {} of the replications, the first being {}",
-                                   failure.count, failure.replication),
-                 plan.replayOptions(failure.point, failure.replication));
-  }
-  if (result.droppedFiles)
-    fmt::print(stderr, "note: the files that the replications wrote were dropped; --replay K "
-                       "writes those of one\n");
-  if (!result.points.empty())
-    writeSummary(model, plan, result, stdout);
-  return result.failures.empty() ? Success : ModelFault;
+/// `ranks` is null except under MPI.
+ExitStatus runMany(const Model &model, Plan &plan, const Script &script, Ranks *ranks) {
+  const Options &options = plan.options;
+  std::optional<OutFolder> folder;
+  if (!options.out.empty())
+    folder.emplace(options, plan.study, *plan.inputs);
+
+  const Study &study = plan.study;
+  const unsigned threads = ranks             ? ranks->threads(options)
+                           : options.threads ? options.threads
+                                             : defaultThreads();
+  Warmups warmups;
+  std::vector<SourceMaker> sources(
+      std::min<uint64_t>(threads, study.design.pointCount * study.replications),
+      [&] { return createSimulator(model, plan, warmups); });
+  if (ranks)
+    std::ranges::move(ranks->recruit(plan, script), std::back_inserter(sources));
+  if (folder)
+    for (SourceMaker &source : sources)
+      source = [&, bare = source] { return folder->wrap(bare()); };
+
+  const StudyResult result =
+      runSweep(study, sources, [&](uint64_t point, uint64_t replication, const Fault &fault) {
+        return describeFailure(model, plan, point, replication, fault);
+      });
+  if (folder)
+    folder->finish();
+  const ExitStatus status = present(result, options.format);
+  if (folder && result.ending != StudyResult::Complete)
+    fmt::print(stderr, "note: {} has the replications so far; --resume does the rest\n",
+               options.out);
+  else if (study.shard)
+    fmt::print(stderr, "note: shard {}/{} is complete in {}; gpssc merge summarises all {}\n",
+               study.shard->index, study.shard->count, options.out, study.shard->count);
+  return status;
 }
 
-ExitStatus runBody(const Body &body, const Options &options, const Script &script) {
+ExitStatus runBody(const Body &body, const Options &options, const Script &script, Ranks *ranks) {
   const Model model(withNamesOf(script, decode({body.info, body.infoSize})), body);
   Plan plan(model, options, script);
   if (&body != &gpssc_plain_body &&
       (options.inspection.isWanted() || std::ranges::any_of(plan.commands, needsPlainBody)))
-    return runBody(gpssc_plain_body, options, script);
+    return runBody(gpssc_plain_body, options, script, ranks);
   plan.runOptions.interrupt = &interruptRequested;
   catchInterrupt();
-  return plan.summarises ? runMany(model, plan) : runOnce(model, plan);
+  if (!options.summarises())
+    return runOnce(model, plan);
+  if (!ranks || ranks->conducts())
+    return runMany(model, plan, script, ranks);
+  ranks->serve(model, plan);
+  return Success;
 }
 
 const Body &fastestBody() {
@@ -74,25 +96,31 @@ const Body &fastestBody() {
   return gpssc_plain_body;
 }
 
+/// Reads the files that the options name.
+Script readFiles(Options &options) {
+  if (std::error_code ignored; !std::filesystem::is_directory(options.directory, ignored))
+    refuse("--directory: there is no folder {}", options.directory);
+  if (!options.pointsFile.empty())
+    options.pointsText = readPointsFile(options.pointsFile);
+  return readScript(options);
+}
+
 ExitStatus run(int argc, const char *const *argv) {
-  const auto parsed = parseOptions(argc, argv);
+  auto parsed = parseOptions(argc, argv);
   if (const auto *status = std::get_if<ExitStatus>(&parsed))
     return *status;
-  const auto &options = std::get<Options>(parsed);
-  const ExitStatus status = runBody(fastestBody(), options, readScript(options));
-  if (std::fflush(stdout) != 0 || std::ferror(stdout))
-    throw std::system_error(errno, std::generic_category(), "cannot write the results");
-  return status;
+  auto &options = std::get<Options>(parsed);
+  std::unique_ptr<Ranks> ranks;
+  if (std::unique_ptr<Link> link = options.summarises() ? Link::join() : nullptr)
+    ranks = std::make_unique<Ranks>(std::move(link));
+  const std::optional<Script> script =
+      !ranks || ranks->conducts() ? readFiles(options) : ranks->awaitFiles(options);
+  return script ? runBody(fastestBody(), options, *script, ranks.get()) : Success;
 }
 
 } // namespace
 } // namespace gpssc::rt
 
 int main(int argc, char **argv) {
-  try {
-    return gpssc::rt::run(argc, argv);
-  } catch (const std::exception &error) {
-    static_cast<void>(std::fprintf(stderr, "error: %s\n", error.what()));
-    return gpssc::rt::WrongUsage;
-  }
+  return gpssc::rt::runProgram([&] { return gpssc::rt::run(argc, argv); });
 }

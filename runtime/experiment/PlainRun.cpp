@@ -2,6 +2,7 @@
 
 #include "gpssc/runtime/common/Paths.h"
 #include "gpssc/runtime/experiment/Files.h"
+#include "gpssc/runtime/experiment/Horizon.h"
 #include "gpssc/runtime/experiment/Inspectors.h"
 #include "gpssc/runtime/library/Procedures.h"
 
@@ -18,9 +19,12 @@ public:
   /// `lookout` may be null.
   SoleHost(const Model &model, const Plan &plan, const RunOptions &options, uint64_t replication,
            Lookout *lookout)
-      : plan(plan), lookout(lookout), sim(Simulation::create(model, options, *this)) {
+      : plan(plan), lookout(lookout), sim(Simulation::create(model, options, *this)),
+        horizon(createHorizon(model, plan, options)) {
     if (lookout)
       timers.add(*lookout);
+    if (horizon)
+      timers.add(*horizon);
     sim->restart(replication);
   }
 
@@ -31,6 +35,7 @@ public:
   }
   void runEnded(Simulation &, bool prints) override {
     catchUp();
+    timers.runEnded(*sim);
     if (prints)
       report(*sim);
   }
@@ -52,6 +57,7 @@ protected:
   const Simulation::Owner sim;
 
 private:
+  const std::unique_ptr<Timer> horizon;
   Timers timers;
 };
 

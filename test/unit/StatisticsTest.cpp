@@ -6,6 +6,7 @@
 #include <cmath>
 #include <gtest/gtest.h>
 #include <numbers>
+#include <numeric>
 #include <random>
 #include <vector>
 
@@ -102,6 +103,47 @@ TEST(Accumulator, NoOrderOrDivisionChangesABit) {
     EXPECT_EQ(bitsOf(whole.summarise()), expected) << partCount << " parts";
   }
   EXPECT_EQ(bitsOf(summarise({0.0, -0.0})), bitsOf(summarise({-0.0, 0.0})));
+}
+
+TEST(Accumulator, AColumnGivesTheBitsOfItsValuesOneByOne) {
+  std::mt19937_64 random(1);
+  // The wider spans of exponents and the extreme scales are beyond the vector code.
+  for (const int span : {1, 20, 31, 33, 100}) {
+    for (const int scale : {-1050, -440, -60, 0, 340, 850}) {
+      for (const size_t size : {7, 8, 9, 1000, 2500}) {
+        std::vector<double> values(size);
+        for (double &value : values)
+          value = random() % 9 ? std::ldexp(static_cast<double>(static_cast<int64_t>(random())),
+                                            scale + static_cast<int>(random() % span))
+                               : Summary::Unknown;
+        Accumulator column;
+        column.add(values);
+        EXPECT_EQ(bitsOf(column.summarise()), bitsOf(summarise(values))) << span << ' ' << scale;
+      }
+    }
+  }
+}
+
+TEST(Accumulator, AColumnOfTheLargestLimbsKeepsItsLastBit) {
+  // The deviation is all in the lowest bit, so any rounding in the sums would show.
+  std::vector values(1024, std::nextafter(1.0, 0.0));
+  values[5] = std::nextafter(values[5], 0.0);
+  Accumulator column;
+  column.add(values);
+  EXPECT_EQ(column.summarise().deviation, 0x1p-53 / 32);
+}
+
+TEST(Mser5, DropsAStartUpAndNoMore) {
+  std::vector<double> series(500);
+  for (size_t i = 0; i < series.size(); ++i)
+    series[i] = (i < 40 ? 0 : 10) + (i % 2 ? 1 : -1);
+  EXPECT_EQ(truncateByMser5(series).dropped, 40U);
+  EXPECT_TRUE(truncateByMser5(series).settles);
+  EXPECT_EQ(truncateByMser5(std::vector(500, 3.0)).dropped, 0U);
+
+  std::iota(series.begin(), series.end(), 0);
+  EXPECT_EQ(truncateByMser5(series).dropped, 250U);
+  EXPECT_FALSE(truncateByMser5(series).settles);
 }
 
 TEST(Accumulator, AddsZerosInBulkAsOneByOne) {

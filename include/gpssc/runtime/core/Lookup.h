@@ -23,6 +23,11 @@ bool isMeanOverEntries(Attribute attribute);
 /// False for such an average when there are none. The model itself reads 0.
 bool isMeaningful(Attribute attribute, const Entity &entity);
 
+/// Reads one statistic of an entity at rest, with no dispatch. Gives NaN if it is not meaningful.
+using StatisticReader = double (*)(Simulation &, Entity &);
+/// Null for an attribute that is not among the usual measures.
+StatisticReader statisticReader(Attribute attribute);
+
 /// The time average of a content since the last RESET.
 double meanContent(const Simulation &sim, const Occupancy &occupancy);
 void tabulate(Run run, At at, Table &table, double value, int64_t weight);

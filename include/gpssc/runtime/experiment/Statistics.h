@@ -1,10 +1,10 @@
 // Summaries of many observations that do not depend on their order.
 #pragma once
 
-#include <array>
-#include <bit>
 #include <cstdint>
 #include <limits>
+#include <span>
+#include <vector>
 
 namespace gpssc::rt {
 
@@ -15,51 +15,57 @@ struct Summary {
 
   uint64_t count = 0;
   double mean = Unknown, deviation = Unknown;
-  /// The 95% Student-t interval of the mean.
+  /// The Student-t interval of the mean.
   double low = Unknown, high = Unknown;
   double least = Unknown, most = Unknown;
 };
 
-/// Keeps the sum and the sum of squares exactly, so that no division of the work among threads can
-/// change a digit. Good for 2^41 observations.
+/// A sum of up to 2^41 terms, with no rounding.
+struct ExactSum {
+  using Wide = __int128;
+  static constexpr int BitsPerBin = 32;
+
+  /// Adds `mantissa`, of at most 54 bits, times 2 to the `exponent`.
+  void add(int64_t mantissa, int exponent);
+  void merge(const ExactSum &other);
+  Wide &bin(int index);
+
+  /// Element i counts units of 2 to the power of BitsPerBin * (firstBin + i).
+  std::vector<Wide> bins;
+  int firstBin = 0;
+};
+
+/// Keeps the sum and the sum of squares exactly, so that no division of the work can change a
+/// digit. A NaN stands for no observation.
 class Accumulator {
 public:
-  void add(double value) {
-    ++count;
-    least = value < least ? value : least;
-    most = value > most ? value : most;
-
-    const auto bits = std::bit_cast<uint64_t>(value);
-    const unsigned biased = bits >> 52 & 0x7FF;
-    const uint64_t mantissa = (bits & MantissaMask >> 1) | uint64_t{biased != 0} << 52;
-    const unsigned exponent = biased ? biased - 1 : 0;
-    const auto magnitude = static_cast<int64_t>(mantissa);
-    addTerm(sum.data(), value < 0 ? -magnitude : magnitude, exponent);
-    const Wide square = Wide{magnitude} * magnitude;
-    addTerm(squares.data(), static_cast<int64_t>(square & MantissaMask), 2 * exponent);
-    addTerm(squares.data(), static_cast<int64_t>(square >> 53), 2 * exponent + 53);
-  }
-
+  void add(double value);
+  /// Many times faster than one by one.
+  void add(std::span<const double> values);
   void addZeros(uint64_t zeros);
   void merge(const Accumulator &other);
-  uint64_t size() const { return count; }
-  Summary summarise() const;
+  /// Keeps the memory.
+  void clear();
 
-  using Wide = __int128;
-  static constexpr unsigned BitsPerBin = 32;
+  uint64_t size() const { return count; }
+  /// The confidence is in per cent.
+  Summary summarise(double confidence = 95) const;
 
 private:
-  static constexpr uint64_t MantissaMask = (uint64_t{1} << 53) - 1;
-
-  static void addTerm(Wide *bins, int64_t mantissa, unsigned exponent) {
-    bins[exponent / BitsPerBin] += Wide{mantissa} * (int64_t{1} << exponent % BitsPerBin);
-  }
+  bool addInVectors(std::span<const double> values);
 
   uint64_t count = 0;
   double least = std::numeric_limits<double>::infinity(), most = -least;
-  /// Bin i counts units of 2^(32 i) times the smallest double, or times its square.
-  std::array<Wide, 2048 / BitsPerBin> sum{};
-  std::array<Wide, 4096 / BitsPerBin + 2> squares{};
+  ExactSum sum, squares;
 };
+
+/// How many of a series' first values to drop as its start-up, by the marginal standard error rule
+/// on means of five (MSER-5). At most half are dropped.
+struct Truncation {
+  size_t dropped = 0;
+  /// False if the rule would have liked to drop more.
+  bool settles = true;
+};
+Truncation truncateByMser5(std::span<const double> series);
 
 } // namespace gpssc::rt

@@ -11,6 +11,8 @@ namespace gpssc::rt {
 
 /// The points at which the model is run, counted from 0.
 struct Design {
+  static constexpr uint64_t MostPoints = 1'000'000;
+
   struct Factor {
     /// As typed.
     std::string name;

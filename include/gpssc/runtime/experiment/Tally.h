@@ -1,60 +1,56 @@
-// The measures of many replications of one point.
+// The sums of many replications of one point.
 #pragma once
 
-#include "gpssc/runtime/experiment/Plan.h"
-#include "gpssc/runtime/experiment/Statistics.h"
+#include "gpssc/runtime/experiment/Batch.h"
+#include "gpssc/runtime/experiment/Sketch.h"
 
 namespace gpssc::rt {
 
-struct SummaryRow {
-  /// Which of the printing STARTs, from 1.
-  size_t run;
-  Measure measure;
-  Summary summary;
-};
-
-/// What is measured when the user names nothing: the clock, and the main statistics of each entity
-/// that the model mentions.
-std::vector<Measure> defaultMeasures(const ModelInfo &model);
+/// The attribute in a name that the runtime has made, such as QT2 or Q$LINE.
+Attribute attributeIn(std::string_view name);
 
 class Tally {
 public:
-  Tally(const Model &model, const Plan &plan);
+  explicit Tally(const Study &study) : study(&study) {}
 
-  /// Reads the measures as a run ends. They count only once the replication is committed.
-  void observeRun(Simulation &sim);
-  void discard();
-  void commit();
-
+  /// `baseline`, if given, has the same replications of the point that this one is compared with.
+  void add(const Batch &batch, const Batch *baseline);
   void merge(const Tally &other);
   void clear();
-  std::vector<SummaryRow> summarise() const;
+
+  uint64_t size() const { return replications; }
+  /// Of a measure in the first run.
+  Summary summaryOf(size_t measure) const;
+  /// `indexOf` numbers the measures that were discovered.
+  PointResult summarise(const std::function<uint32_t(const std::string &)> &indexOf);
+  /// Of every measure in every run.
+  std::vector<Summary> summaries() const;
+
+  Warmup warmup;
 
 private:
-  /// A measure of an entity that only computed numbers reach.
-  using Discovery = std::pair<Mention, Attribute>;
+  struct Cell {
+    void merge(const Cell &other);
 
+    Accumulator values, differences;
+    std::optional<Sketch> sketch;
+  };
   struct RunTally {
     uint64_t replications = 0;
-    std::vector<Accumulator> planned;
-    std::map<Discovery, Accumulator> discovered;
-  };
-  struct Finding {
-    size_t run;
-    Discovery what;
-    double value;
+    std::vector<Cell> planned;
+    std::map<std::string, Cell> discovered;
+    std::map<std::string, uint64_t> growing;
   };
 
-  void discover(Simulation &sim);
+  Cell emptyCell() const;
   RunTally &runTally(size_t run);
+  void addFindings(const Batch &batch);
+  ResultRow rowOf(Cell &cell, size_t run, uint32_t measure) const;
 
-  const Model &model;
-  const Plan &plan;
+  const Study *study;
+  uint64_t replications = 0, failed = 0;
+  /// Those at the end may have no replications.
   std::vector<RunTally> runs;
-  /// The present replication's: run by run, with NaN where a measure has no value.
-  std::vector<double> observed;
-  std::vector<Finding> findings;
-  size_t runsObserved = 0;
 };
 
 } // namespace gpssc::rt

@@ -11,11 +11,12 @@ public:
   /// A START begins. Each of these gives the time at which to ring next, or Never.
   virtual double runBegins(Simulation &sim) = 0;
   virtual double ring(Simulation &sim) = 0;
+  virtual void runEnded(Simulation &) {}
   /// Such a timer changes nothing, and does not ring once no event is left.
   virtual bool onlyLooks() const { return false; }
 };
 
-/// A host passes its runBegins and alarmRings on to this. Timers that are due together ring in the
+/// A host passes these three hooks on to this. Timers that are due together ring in the
 /// order in which they were added.
 class Timers {
 public:
@@ -31,6 +32,10 @@ public:
       if (entry.due <= sim.clock)
         entry.due = entry.timer->ring(sim);
     setAlarm(sim);
+  }
+  void runEnded(Simulation &sim) {
+    for (const Entry &entry : entries)
+      entry.timer->runEnded(sim);
   }
 
 private:

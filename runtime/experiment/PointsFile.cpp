@@ -1,0 +1,182 @@
+#include "gpssc/runtime/experiment/PointsFile.h"
+
+#include "gpssc/runtime/experiment/Messages.h"
+#include "gpssc/runtime/library/Command.h"
+
+#include <csv.h>
+#include <filesystem>
+#include <fstream>
+
+namespace gpssc::rt {
+namespace {
+
+using Row = std::vector<std::string>;
+
+std::string decodeUtf16(std::string_view bytes) {
+  const bool isLittleEndian = bytes[0] == '\xFF';
+  std::u16string units;
+  for (size_t i = 2; i + 1 < bytes.size(); i += 2)
+    units += static_cast<char16_t>(static_cast<uint8_t>(bytes[i + isLittleEndian]) << 8 |
+                                   static_cast<uint8_t>(bytes[i + !isLittleEndian]));
+  return std::filesystem::path(units).string();
+}
+
+/// Without the blanks around it, of which a no-break space is one.
+std::string cleaned(std::string cell) {
+  for (const std::string_view blank : {"\xC2\xA0", "\xA0", "\t", "\r", "\n", "\x1A"})
+    for (size_t at = 0; (at = cell.find(blank, at)) != std::string::npos;)
+      cell.replace(at, blank.size(), " ");
+  return std::string(trim(cell));
+}
+
+/// Empty cells at the end of a row are left off.
+std::vector<Row> parseRows(std::string_view text, char separator) {
+  std::vector<Row> rows(1);
+  const auto addCell = [](void *cell, size_t size, void *target) {
+    static_cast<std::vector<Row> *>(target)->back().push_back(
+        size ? cleaned({static_cast<const char *>(cell), size}) : "");
+  };
+  const auto endRow = [](int, void *target) {
+    auto &all = *static_cast<std::vector<Row> *>(target);
+    while (!all.back().empty() && all.back().back().empty())
+      all.back().pop_back();
+    all.emplace_back();
+  };
+  // With one kind of line end, and empty lines reported, rows are numbered as a spreadsheet's are.
+  std::string plain;
+  for (size_t i = 0; i < text.size(); ++i)
+    if (!text.substr(i).starts_with("\r\n"))
+      plain += text[i];
+  csv_parser parser;
+  csv_init(&parser, CSV_REPALL_NL);
+  csv_set_delim(&parser, separator);
+  csv_parse(&parser, plain.data(), plain.size(), addCell, endRow, &rows);
+  csv_fini(&parser, addCell, endRow, &rows);
+  csv_free(&parser);
+  return rows;
+}
+
+struct Sheet {
+  std::vector<Row> rows;
+  size_t heading = 0;
+  char separator = ',';
+};
+
+/// Takes the separator under which a row has the most names that can be set. If none has any, the
+/// first row is the heading, so that its names are what gets refused.
+Sheet findSheet(std::string_view text, const std::function<bool(std::string_view)> &isSettable) {
+  constexpr size_t MostTitleRows = 100;
+  Sheet best;
+  std::pair<ptrdiff_t, size_t> bestScore{-1, 0};
+  for (const char separator : {',', ';', '\t', '|'}) {
+    std::vector<Row> rows = parseRows(text, separator);
+    bool isBest = false;
+    for (size_t i = 0; i < std::min(rows.size(), MostTitleRows); ++i) {
+      const std::pair score{std::ranges::count_if(rows[i], isSettable), rows[i].size()};
+      if (score > bestScore) {
+        bestScore = score;
+        best.heading = i;
+        isBest = true;
+      }
+    }
+    if (isBest)
+      best = {std::move(rows), best.heading, separator};
+  }
+  return best;
+}
+
+/// Such as 1,234 or 12.500, whose mark could be either a decimal one or between thousands.
+bool mayHaveThousands(std::string_view cell, char mark) {
+  const size_t start = cell.find_first_not_of("+-"), at = cell.find(mark);
+  return at != std::string_view::npos && at > start && at <= start + 3 && cell[start] != '0' &&
+         cell.size() == at + 4 && std::ranges::all_of(cell.substr(at + 1), isDigit);
+}
+
+std::optional<double> numberIn(std::string cell) {
+  if (cell.starts_with("\xE2\x88\x92"))
+    cell.replace(0, 3, "-");
+  std::ranges::replace(cell, ',', '.');
+  return parseNumber(cell);
+}
+
+/// The decimal marks that the sheet's numbers use beyond doubt.
+std::string decimalMarks(const Sheet &sheet) {
+  std::string marks;
+  for (const Row &row : std::span(sheet.rows).subspan(sheet.heading + 1))
+    for (const std::string &cell : row)
+      if (const size_t at = cell.find_first_of(".,");
+          at != std::string::npos && marks.find(cell[at]) == std::string::npos &&
+          !mayHaveThousands(cell, cell[at]) && numberIn(cell))
+        marks += cell[at];
+  return marks.empty() && sheet.separator == ',' ? "." : marks;
+}
+
+} // namespace
+
+std::string readPointsFile(const std::string &path) {
+  constexpr size_t MostBytes = 64 << 20;
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes;
+  for (std::array<char, 1 << 16> block; file && bytes.size() <= MostBytes;)
+    bytes.append(block.data(), file.read(block.data(), block.size()).gcount());
+  if (bytes.size() > MostBytes)
+    refuse("--points: {} is over {} MiB long", path, MostBytes >> 20);
+  if (!file.eof())
+    refuse("--points: cannot read {}: {}", path, std::generic_category().message(errno));
+  return bytes;
+}
+
+std::vector<Design::Factor> readPoints(const std::string &path, std::string_view bytes,
+                                       const std::function<bool(std::string_view)> &isSettable) {
+  const bool isUtf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+  const std::string text =
+      isUtf16 ? decodeUtf16(bytes)
+              : std::string(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  if (text.find('\0') != std::string::npos)
+    refuse("{} is not text; save the sheet as CSV", path);
+  const Sheet sheet = findSheet(text, isSettable);
+  const Row &heading = sheet.rows[sheet.heading];
+  const std::string marks = decimalMarks(sheet);
+
+  std::vector<size_t> filled;
+  for (size_t row = sheet.heading + 1; row < sheet.rows.size(); ++row) {
+    if (sheet.rows[row].size() > heading.size())
+      refuse("{}, row {}: it has more cells than the heading row has names; write decimals with a "
+             "point",
+             path, row + 1);
+    if (!sheet.rows[row].empty() && sheet.rows[row] != heading)
+      filled.push_back(row);
+  }
+
+  std::vector<Design::Factor> factors;
+  for (size_t column = 0; column < heading.size(); ++column) {
+    const auto cellAt = [&](size_t row) {
+      return column < sheet.rows[row].size() ? sheet.rows[row][column] : "";
+    };
+    const auto hasNumber = [&](size_t row) { return numberIn(cellAt(row)).has_value(); };
+    // Labels and remarks are for the reader, and so is the index that R and pandas write.
+    if (!isSettable(heading[column]) &&
+        (std::ranges::none_of(filled, hasNumber) || (column == 0 && heading[0].empty())))
+      continue;
+    Design::Factor &factor = factors.emplace_back(heading[column]);
+    for (const size_t row : filled) {
+      const std::string cell = cellAt(row);
+      if (!hasNumber(row))
+        refuse("{}, row {}: {} is '{}', which is not a plain number", path, row + 1, factor.name,
+               cell);
+      for (const char mark : {'.', ','})
+        if (mayHaveThousands(cell, mark) && marks != std::string(1, mark))
+          refuse(
+              "{}, row {}: {} is '{}', where '{}' could mark thousands or decimals; leave it out "
+              "or add a 0",
+              path, row + 1, factor.name, cell, mark);
+      factor.levels.push_back(*numberIn(cell) + 0.0);
+    }
+  }
+  if (factors.empty() || filled.empty())
+    refuse("{} lists no points; it needs a row of names, and then a row of values for each point",
+           path);
+  return factors;
+}
+
+} // namespace gpssc::rt
