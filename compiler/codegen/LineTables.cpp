@@ -22,8 +22,13 @@ namespace fs = std::filesystem;
 class Quoter {
 public:
   explicit Quoter(std::span<const SourceText> sources) : sources(sources) {
-    for (size_t file = sources.size(); file-- > 0;)
-      files[normalised("", sources[file].path)] = static_cast<uint16_t>(file);
+    for (size_t file = sources.size(); file-- > 0;) {
+      const std::string path = normalised("", sources[file].path);
+      // Assembly has any byte beyond ASCII in octal.
+      std::string escaped;
+      llvm::raw_string_ostream(escaped).write_escaped(path);
+      files[path] = files[escaped] = static_cast<uint16_t>(file);
+    }
   }
 
   std::optional<uint16_t> find(llvm::StringRef folder, llvm::StringRef name) const {
@@ -120,7 +125,7 @@ std::string listAssembly(std::string_view assembly, std::span<const SourceText> 
     words.resize(std::max<size_t>(words.size(), 3));
     if (llvm::is_contained({".section", ".text", ".data", ".bss"}, words[0]))
       isInTables = words[1].starts_with(".debug_");
-    if (words[0] == ".cfi_startproc")
+    if (words[0] == ".cfi_endproc")
       quoter.restart();
     // As in: .file 1 "folder" "name"
     if (words[0] == ".file" && (line.split(quoted, '"'), quoted.size() >= 3))

@@ -137,7 +137,7 @@ private:
 } // namespace
 
 ParsedFile parse(const std::string &path, const Request &request, llvm::LLVMContext &context) {
-  const bool isC = path.ends_with(".c");
+  const bool isC = llvm::StringRef(path).ends_with_insensitive(".c");
   std::vector<std::string> arguments{
       "/usr/bin/clang", "-fsyntax-only", "-resource-dir=" GPSSC_CLANG_RESOURCE_DIR,
       isC ? "-xc" : "-xc++", isC ? "-std=gnu17" : "-std=gnu++20", "-isystem", request.headers,

@@ -15,7 +15,15 @@ FlowGraph::FlowGraph(const Module &module) : edges(module.transitions.size()) {
         edges[0].push_back({to, /*sendsOthers=*/true});
     });
   for (uint32_t block = 1; block <= module.info.blockCount(); ++block) {
+    // Where there is an EXECUTE, each transition opens with the way back from it. That is drawn as
+    // an edge of the EXECUTE's own.
+    const Instruction &first = module.transitions[block].blocks.front().front();
     module.transitions[block].forEach([&](const Instruction &instruction) {
+      if (instruction.op == Op::GotoComputed && first.op == Op::EndExecute &&
+          instruction.operands[0] == first.result)
+        return;
+      if (instruction.op == Op::Execute)
+        add(block, {block + 1, /*sendsOthers=*/false});
       if (instruction.op == Op::Goto)
         add(block, {instruction.operands[0].as<uint32_t>(), /*sendsOthers=*/false});
       if (instruction.op == Op::Generate)

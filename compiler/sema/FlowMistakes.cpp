@@ -28,8 +28,11 @@ public:
     if (graph.edges[0].empty())
       return;
     checkReached();
-    checkPathEnds();
     checkRunEnds();
+    // The graph does not know that a block which is executed hands its transaction back.
+    if (context.hasExecute)
+      return;
+    checkPathEnds();
     checkFacilities();
   }
 
