@@ -124,6 +124,7 @@ private:
   template <class Pointers>
   llvm::GlobalVariable *table(const Pointers &all, const std::string &name) {
     std::vector<llvm::Constant *> elements;
+    elements.reserve(all.size());
     for (llvm::Constant *element : all)
       elements.push_back(element ? element : llvm::ConstantPointerNull::get(pointer));
     return global(
@@ -159,6 +160,7 @@ private:
   /// A constant of the present instruction. Where its peers differ in it, it comes from the row.
   llvm::Value *shared(llvm::function_ref<llvm::Constant *(const ir::Instruction &)> constant) {
     std::vector<llvm::Constant *> column;
+    column.reserve(peers.size());
     for (const ir::Instruction *peer : peers)
       column.push_back(constant(*peer));
     if (llvm::all_equal(column))

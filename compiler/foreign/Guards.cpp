@@ -33,6 +33,7 @@ struct Forbidden {
   std::string_view function, remedy;
 };
 constexpr std::string_view UseStreams = "draw with gpss_random, or seed a std::mt19937 from it";
+constexpr std::string_view UseClock = "use gpss_clock, or gpss_random for a seed";
 constexpr Forbidden ForbiddenFunctions[] = {
     {"rand", "rand", UseStreams},
     {"srand", "srand", UseStreams},
@@ -44,7 +45,8 @@ constexpr Forbidden ForbiddenFunctions[] = {
     {"srand48", "srand48", UseStreams},
     {"arc4random", "arc4random", UseStreams},
     {"_ZNSt13random_device9_M_getvalEv", "std::random_device", UseStreams},
-    {"time", "time", "use gpss_clock, or gpss_random for a seed"},
+    {"time", "time", UseClock},
+    {"_ZNSt6chrono3_V212system_clock3nowEv", "std::chrono::system_clock", UseClock},
     {"strtok", "strtok", "use strtok_r"},
     {"pthread_create", "pthread_create", "leave threads to --threads"},
     {"_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE",

@@ -1,4 +1,4 @@
-// Clang is in a plug-in, since loading it takes longer than compiling a small model does.
+// Clang is in a plug-in, so that a model with no C++ neither waits for it nor needs it installed.
 #include "gpssc/compiler/foreign/Foreign.h"
 
 #include <dlfcn.h>

@@ -101,7 +101,8 @@ private:
     if (declaration.isConsteval())
       function.obstacle = "it is consteval";
     if (!declaration.isExternallyVisible())
-      function.obstacle = "it is static, or in a namespace with no name";
+      function.obstacle =
+          "it is static, or in a namespace with no name, and so private to its file";
     if (!function.obstacle.empty())
       return;
     definition.symbol = clang::ASTNameGenerator(context).getName(&declaration);
@@ -139,7 +140,7 @@ private:
 ParsedFile parse(const std::string &path, const Request &request, llvm::LLVMContext &context) {
   const bool isC = llvm::StringRef(path).ends_with_insensitive(".c");
   std::vector<std::string> arguments{
-      "/usr/bin/clang", "-fsyntax-only", "-resource-dir=" GPSSC_CLANG_RESOURCE_DIR,
+      "/usr/bin/clang", "-fsyntax-only", "-resource-dir", GPSSC_CLANG_RESOURCE_DIR,
       isC ? "-xc" : "-xc++", isC ? "-std=gnu17" : "-std=gnu++20", "-isystem", request.headers,
       request.usesColour ? "-fcolor-diagnostics" : "-fno-color-diagnostics",
       // Code that is ready for the optimiser, which runs once the files are linked.
