@@ -150,9 +150,9 @@ ParsedFile parse(const std::string &path, const Request &request, llvm::LLVMCont
       // What C leaves undefined would differ between the two bodies. Define it, or make it a fault.
       "-ffp-contract=off", "-fwrapv", "-fno-strict-aliasing", "-fno-finite-loops",
       "-ftrivial-auto-var-init=zero", "-fstack-clash-protection", "-D_GLIBCXX_ASSERTIONS",
-      "-fsanitize=array-bounds,float-cast-overflow,integer-divide-by-zero,null,return,shift-"
-      "exponent",
-      "-fsanitize-trap=all", "-fno-sanitize-merge", "-Werror=return-type",
+      "-fsanitize=array-bounds,float-cast-overflow,integer-divide-by-zero,null,return",
+      "-fsanitize=shift-exponent", "-fsanitize-trap=all", "-fno-sanitize-merge",
+      "-Werror=return-type",
       // The source of a library that was written for World's Call procedures has these.
       "-fdeclspec", "-Wno-ignored-attributes", path};
   ParsedFile file;

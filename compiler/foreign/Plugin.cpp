@@ -105,10 +105,14 @@ private:
       const auto namesakes = std::ranges::count(program.functions, function.name, &Function::name);
       function.entry = function.name + (namesakes ? '.' + std::to_string(namesakes) : "");
       if (function.obstacle.empty()) {
-        if (llvm::Function *callee = parsed.module->getFunction(symbol))
+        llvm::Function *callee = parsed.module->getFunction(symbol);
+        // In C, `inline` alone promises a definition in some other file.
+        if (callee && callee->hasAvailableExternallyLinkage())
+          callee->setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
+        if (callee)
           addEntry(function, *callee);
         else
-          function.obstacle = "it is only an inline definition; remove the word inline";
+          function.obstacle = "Clang makes no code for it";
       }
       program.functions.push_back(std::move(function));
     }
