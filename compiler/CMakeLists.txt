@@ -24,8 +24,8 @@ add_stage(Sema sema NEEDS gpsscSyntax gpsscIR
                   Types.cpp UseMistakes.cpp)
 add_subdirectory(passes)
 add_stage(Codegen codegen NEEDS gpsscIR lldELF lldCommon
-          SOURCES CarryState.cpp Codegen.cpp LineTables.cpp Link.cpp Optimise.cpp Sharing.cpp
-                  Translate.cpp)
+          SOURCES CarryState.cpp Codegen.cpp Dispatch.cpp LineTables.cpp Link.cpp Optimise.cpp
+                  Sharing.cpp Translate.cpp)
 string(JOIN : libraries ${systemLibraries})
 set_source_files_properties(codegen/Link.cpp PROPERTIES
                             COMPILE_DEFINITIONS GPSSC_SYSTEM_LIBRARIES="${libraries}")
