@@ -49,14 +49,17 @@ bool Tracer::admits(const Simulation &sim, const Transaction &x) const {
 void Tracer::blockEntered(const Simulation &sim, const Transaction &x) {
   if (!admits(sim, x))
     return;
-  hasPrinted = true;
-  const SourceLocation location = sim.model.info.blocks[x.currentBlock].location;
-  writer.journal(fmt::format("{:>14.3f} {:>8} {:>5}  {}", sim.clock, x.number, location.line,
-                             statementAt(sim.model.info, location)));
+  const ModelInfo &model = sim.model.info;
+  texts.resize(model.blocks.size());
+  std::string &text = texts[x.currentBlock];
+  if (text.empty())
+    text = fmt::format("{:>5}  {}", model.blocks[x.currentBlock].location.line,
+                       blockText(model, x.currentBlock));
+  writer.journal(fmt::format("{:>14.3f} {:>8} {}", sim.clock, x.number, text));
 }
 
 void Tracer::remark() const {
-  if (wanted.traces() && !hasPrinted)
+  if (wanted.traces() && texts.empty())
     fmt::print(stderr, "note: the trace is empty: no block entry fits the options\n");
 }
 

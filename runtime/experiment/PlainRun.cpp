@@ -1,5 +1,6 @@
 #include "gpssc/runtime/experiment/PlainRun.h"
 
+#include "gpssc/runtime/common/Excerpt.h"
 #include "gpssc/runtime/common/Paths.h"
 #include "gpssc/runtime/experiment/Files.h"
 #include "gpssc/runtime/experiment/Horizon.h"
@@ -10,8 +11,6 @@
 
 namespace gpssc::rt {
 namespace {
-
-using Contents = std::map<std::string, std::optional<std::string>>;
 
 /// What the host of the run that is shown and those of silent ones have in common.
 class SoleHost : public Host {
@@ -67,8 +66,7 @@ public:
   using SoleHost::SoleHost;
 
   /// The message for the fault that ended the run, if one did.
-  std::optional<std::string> run(Contents originals) {
-    files = std::move(originals);
+  std::optional<std::string> run() {
     try {
       plan.run(*sim);
     } catch (const Fault &fault) {
@@ -83,17 +81,12 @@ public:
 
 private:
   void journal(std::string_view) override {}
-  std::optional<std::string> readFile(const std::string &path) override {
-    const auto file = files.find(upperCase(path));
-    return file != files.end() ? file->second
-                               : readDataFile(resolvePath(plan.options.directory, path));
-  }
+  std::optional<std::string> readFile(const std::string &path) override { return files.read(path); }
   bool writeFile(const std::string &path, std::string_view contents) override {
-    files[upperCase(path)] = contents;
-    return true;
+    return files.write(path, contents);
   }
 
-  Contents files;
+  PrivateFiles files{*plan.inputs};
 };
 
 class PlainHost final : SoleHost {
@@ -109,8 +102,7 @@ public:
     const ExitStatus status = runCommands();
     if (lookout->needsSecondPass() && status != Interruption) {
       lookout->beginSecondPass();
-      SilentHost(sim->model, plan, plan.runOptions, sim->replication, lookout)
-          .run(std::move(originals));
+      SilentHost(sim->model, plan, plan.runOptions, sim->replication, lookout).run();
     }
     writer.finish();
     static_cast<void>(std::fflush(stdout));
@@ -147,13 +139,13 @@ private:
     if (fault.kind == FaultKind::NothingToMove)
       catchUp();
     if (page)
-      page->noteFault(fault.location, describe(sim->model, fault, notes));
+      page->noteFault(fault, describe(sim->model, fault, notes));
     if (page && hasStateToShow(fault))
       report(*sim);
     if (printsListing && hasStateToShow(fault))
       fmt::print("{}", formatListingAtFault(*sim, fault));
     static_cast<void>(std::fflush(stdout));
-    fmt::print(stderr, "{}", describe(sim->model, fault, notes));
+    fmt::print(stderr, "{}", describe(sim->model, fault, notes, stderrShowsColour()));
   }
 
   void print(bool interrupted) {
@@ -169,12 +161,17 @@ private:
   void journal(std::string_view line) override { writer.journal(line); }
   void blockEntered(Simulation &, const Transaction &x) override { tracer.blockEntered(*sim, x); }
 
+  /// A second pass must find a file as it was before this one changed it.
+  void keepOriginal(const std::string &path) {
+    if (lookout->isWanted())
+      plan.inputs->read(path);
+  }
   std::optional<std::string> readFile(const std::string &path) override {
+    keepOriginal(path);
     return readDataFile(resolvePath(plan.options.directory, path));
   }
   bool writeFile(const std::string &path, std::string_view contents) override {
-    if (lookout->isWanted())
-      originals.try_emplace(upperCase(path), readFile(path));
+    keepOriginal(path);
     const bool written = replaceDataFile(resolvePath(plan.options.directory, path), contents);
     if (!written)
       fmt::print(stderr, "warning: the model could not write {}\n", path);
@@ -185,11 +182,9 @@ private:
   RunPage *const page;
   Tracer tracer;
   const bool printsListing;
-  /// The files that the run has replaced, as a second pass must find them.
-  Contents originals;
 };
 
-/// What a reader of the page needs in order to repeat the run.
+/// What the page cannot show by the source alone.
 std::string describeConditions(const Model &model, const Plan &plan) {
   std::vector<std::string> parts{std::filesystem::path(model.info.files.front().path).filename(),
                                  fmt::format("dialect {}", model.info.policies().spelling)};
@@ -198,6 +193,10 @@ std::string describeConditions(const Model &model, const Plan &plan) {
                       : fmt::format("seed {}, replication {}", plan.runOptions.seed,
                                     plan.options.replay.value_or(1)));
   parts.insert(parts.end(), plan.options.settings.begin(), plan.options.settings.end());
+  if (plan.options.choosesWarmup)
+    parts.emplace_back("automatic warm-up");
+  else if (plan.options.warmup)
+    parts.push_back(fmt::format("warm-up {}", *plan.options.warmup));
   return fmt::to_string(fmt::join(parts, " · "));
 }
 
@@ -223,7 +222,7 @@ std::string describeFailure(const Model &model, const Plan &plan, uint64_t point
   RunOptions options = plan.runOptions;
   plan.pinLevels(point, options);
   return SilentHost(model, plan, options, replication, nullptr)
-      .run({})
+      .run()
       .value_or(describe(model, fault));
 }
 

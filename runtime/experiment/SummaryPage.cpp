@@ -1,4 +1,4 @@
-// The conclusions and warnings come first; then, for each run, the plots and the figures.
+// The conclusions and warnings come first; then the plots and figures of each run.
 #include "gpssc/runtime/experiment/SummaryPage.h"
 
 #include "gpssc/runtime/experiment/SummaryPlots.h"
@@ -24,14 +24,19 @@ std::string describeStudy(const StudyResult &result) {
     text = fmt::format("{} to {}", counts.low, text);
   if (study.design.pointCount > 1)
     text += fmt::format(" at each of {} points", study.design.pointCount);
-  return text + (study.seed ? fmt::format(" · seed {}", *study.seed) : " · legacy generator");
+  text += study.seed ? fmt::format(" · seed {}", *study.seed) : " · legacy generator";
+  return study.replayOptions.empty() ? text : text + " · " + study.replayOptions;
 }
 
 void addFindings(Html &page, const StudyResult &result) {
   if (result.selection)
-    page.add("<p class='box good'>{}</p>\n", result.selection->verdict);
+    page.add("<p class='box {}'>{}</p>\n", result.selection->rivals.empty() ? "good" : "warning",
+             result.selection->verdict);
   for (const std::string &note : result.notes)
     page.add("<p class='box warning'>{}</p>\n", note);
+  if (const uint64_t failed = result.failedReplications(); failed && !result.points.empty())
+    page.add("<p class='box warning'>{} failed, and the figures leave those out.</p>\n",
+             plural(failed, "replication"));
   const std::span failures =
       std::span(result.failures).first(std::min(result.failures.size(), MostFailures));
   for (const FailureGroup &failure : failures)
@@ -183,8 +188,13 @@ void writeSummaryPage(const StudyResult &result, std::FILE *output) {
       break;
     if (runs.size() > 1)
       page.add("<h2>Run {}</h2>\n", run);
-    addPlots(page, result, responses);
-    FigureTable(result, responses).addTo(page);
+    Html plots, figures;
+    addPlots(plots, result, responses);
+    FigureTable(result, responses).addTo(figures);
+    // With one point, the figures are the answer.
+    if (result.points.size() == 1)
+      std::swap(plots, figures);
+    page.add("{}{}", plots, figures);
   }
   addOmission(page, runs.size() - std::min(runs.size(), MostRuns), "runs", Remedy);
   page.add("<details><summary>Source</summary>\n");

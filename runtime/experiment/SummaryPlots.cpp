@@ -70,6 +70,15 @@ struct Pool {
   }
 };
 
+/// Bins of whole numbers are drawn around them: the bin of 8 alone runs from 7.5 to 8.5.
+Extent extentOfBin(const ResultRow &row, size_t bin) {
+  const auto &[first, width, counts] = row.histogram;
+  const bool isWhole = width >= 1 && row.summary.least == std::floor(row.summary.least) &&
+                       row.summary.most == std::floor(row.summary.most);
+  const double low = first + static_cast<double>(bin) * width - (isWhole ? 0.5 : 0);
+  return {low, low + width};
+}
+
 class Plotter {
 public:
   explicit Plotter(const StudyResult &result) : result(result), design(result.study.design) {
@@ -121,7 +130,8 @@ private:
   std::string explainEffects() const {
     const std::string intervals = fmt::format("{}% confidence intervals", result.study.confidence);
     std::string text;
-    if (isScattered() && design.pointCount <= MostWhiskers)
+    const bool hasIntervals = result.study.replications > 1;
+    if (isScattered() && hasIntervals && design.pointCount <= MostWhiskers)
       text = fmt::format("Each dot is a point, and the bars are {}.", intervals);
     else if (isScattered())
       text = dotStride() == 1
@@ -130,6 +140,8 @@ private:
     else if (dimensions.size() > 1 && !hasCurveForEachLevel())
       text = "The line is the average over the other factors, and the band spans the least and "
              "greatest of those means.";
+    else if (!hasIntervals)
+      text = "One replication gives no confidence interval.";
     else
       text = fmt::format("The bars or bands are {}{}.", intervals,
                          !dimensions.empty() && dimensions[0].levels.size() > MostSteps
@@ -259,6 +271,7 @@ private:
         pools[{at.x, at.y}].add(point, 0, summary->mean);
       }
     std::vector<Plot::Sample> samples;
+    samples.reserve(pools.size());
     for (const auto &[at, pool] : pools)
       samples.push_back({{at.first, at.second}, pool.mean});
 
@@ -275,23 +288,27 @@ private:
     plot.addTo(page, response.measure->name, response.measure->meaning);
   }
 
+  template <class Spell> std::string listFactors(Spell spell) const {
+    std::vector<std::string> words;
+    words.reserve(design.factors.size());
+    for (const Design::Factor &factor : design.factors)
+      words.push_back(spell(factor));
+    return fmt::to_string(fmt::join(words, ", "));
+  }
+
   /// The histograms of several points stand in rows over one axis, each scaled to its own peak.
   void addHistograms(Html &page, const Response &response) const {
     constexpr double RowHeight = 34, Fill = 0.85;
-    constexpr size_t LongestLabel = 26;
-    const auto binOf = [](const Histogram &histogram, size_t bin) {
-      const double low = histogram.first + static_cast<double>(bin) * histogram.width;
-      return Extent{low, low + histogram.width};
-    };
+    constexpr size_t LongestLabel = 36;
     std::vector<uint64_t> points;
     Extent values;
     for (uint64_t point = 0; point < design.pointCount; ++point) {
       if (!response.at(point) || response.at(point)->count < 2 ||
           response.rows[point]->histogram.counts.empty())
         continue;
-      const Histogram &histogram = response.rows[point]->histogram;
-      values.include(histogram.first);
-      values.include(binOf(histogram, histogram.counts.size() - 1).high);
+      const ResultRow &row = *response.rows[point];
+      values.include(extentOfBin(row, 0).low);
+      values.include(extentOfBin(row, row.histogram.counts.size() - 1).high);
       points.push_back(point);
     }
     if (points.empty())
@@ -304,9 +321,14 @@ private:
     const auto rowCount = static_cast<double>(points.size());
     const auto baseOf = [&](size_t row) { return rowCount - 1 - static_cast<double>(row); };
     Axis up = isAlone ? Axis::numeric("replications", {0, peakOf(0)}, Axis::ToTicks, 1)
-                      : Axis{"", {0, rowCount}};
+                      : Axis{listFactors([](const Design::Factor &factor) { return factor.name; }),
+                             {0, rowCount}};
     for (size_t row = 0; row < points.size() && !isAlone; ++row)
-      up.ticks.push_back({baseOf(row), shortened(design.describe(points[row]), LongestLabel)});
+      up.ticks.push_back({baseOf(row), shortened(listFactors([&](const Design::Factor &factor) {
+                                                   return fmt::format("{:.5g}",
+                                                                      factor.levelAt(points[row]));
+                                                 }),
+                                                 LongestLabel)});
     const double rise = isAlone ? up.extent.high : Fill;
     Plot plot(Axis::numeric("", values, Axis::Padded), std::move(up),
               std::max(200.0, 34 + RowHeight * rowCount * (points.size() > 12 ? 0.7 : 1)));
@@ -316,10 +338,11 @@ private:
       const double base = baseOf(row), unit = isAlone ? 1 : Fill / peakOf(points[row]);
       const bool isBest = result.selection && result.selection->best == points[row];
       for (size_t bin = 0; bin < histogram.counts.size(); ++bin) {
-        const Extent range = binOf(histogram, bin);
+        const Extent range = extentOfBin(*response.rows[points[row]], bin);
         if (const uint64_t count = histogram.counts[bin])
           plot.bar(range, {base, base + unit * static_cast<double>(count)}, isBest ? 2 : 0,
-                   isAlone ? fmt::format("from {:.10g}: {}", range.low, count) : "");
+                   isAlone ? fmt::format("{:.10g} to {:.10g}: {}", range.low, range.high, count)
+                           : "");
       }
       const double mean = response.at(points[row])->mean;
       plot.dashes({mean, base}, {mean, base + rise});

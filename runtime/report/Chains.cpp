@@ -109,7 +109,7 @@ void printChains(const Simulation &sim, const std::function<void(std::string_vie
     const std::string values = listParameters(sim, parameters, x);
     print(fmt::format("  {:>11} {:>8} {:>14.3f} {:>14} {:>5}  {}{}{}", x.number, x.priority, x.mark,
                       x.place == Place::Future ? fmt::format("{:.3f}", x.due) : "", location.line,
-                      statementAt(model, location), values.empty() ? "" : "  ; ", values));
+                      blockText(model, blockOf(x)), values.empty() ? "" : "  ; ", values));
   });
   if (!last)
     print("  All are empty");

@@ -38,6 +38,10 @@ std::optional<Value> presentValue(Simulation &sim, std::string_view word, bool r
 /// The names and SNAs that are written on a line, with their values.
 std::string listValues(Simulation &sim, SourceLocation location) {
   const ModelInfo &model = sim.model.info;
+  // A file with no blocks may be C++, whose x1 is no SNA.
+  const auto fileOf = [](const BlockInfo &block) { return block.location.file; };
+  if (!std::ranges::count(model.blocks, location.file, fileOf))
+    return "";
   // In a procedure, a temporary may hide the name that it is spelt like.
   const bool readsNames =
       model.procedures.empty() || std::ranges::any_of(model.blocks, [&](const BlockInfo &block) {
@@ -95,7 +99,7 @@ std::string listOccupiedQueues(const Simulation &sim) {
 
 std::string_view adviceFor(FaultKind kind) {
   static constexpr std::string_view Advice[] = {
-#define FAULT(Id, Message, ...) "" __VA_ARGS__,
+#define FAULT(Id, Message, ...) std::string_view(__VA_ARGS__),
 #include "gpssc/language/Faults.def"
   };
   return Advice[static_cast<size_t>(kind)];
@@ -130,15 +134,20 @@ std::vector<Note> investigate(Simulation &sim, const Fault &fault) {
   return notes;
 }
 
-std::string describe(const Model &model, const Fault &fault, std::span<const Note> notes) {
-  std::string text = formatMessage(model.info.files, fault.location, "error", fault.message);
-  text += fmt::format("note: at clock {}{}\n", fault.clock,
-                      fault.transaction ? fmt::format(", transaction {}", fault.transaction) : "");
+std::string describe(const Model &model, const Fault &fault, std::span<const Note> notes,
+                     bool colour) {
+  const std::span files(model.info.files);
+  std::string text = formatMessage(files, fault.location, "error", fault.message, colour);
+  text += formatMessage(
+      "note",
+      fmt::format("at clock {:.14g}{}", fault.clock,
+                  fault.transaction ? fmt::format(", transaction {}", fault.transaction) : ""),
+      colour);
   for (const Note &note : notes)
-    text += note.location.line ? formatMessage(model.info.files, note.location, "note", note.text)
-                               : fmt::format("note: {}\n", note.text);
+    text += note.location.line ? formatMessage(files, note.location, "note", note.text, colour)
+                               : formatMessage("note", note.text, colour);
   if (const std::string_view advice = adviceFor(fault.kind); !advice.empty())
-    text += fmt::format("help: {}\n", advice);
+    text += formatMessage("help", advice, colour);
   return text;
 }
 

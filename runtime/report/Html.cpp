@@ -61,6 +61,7 @@ svg .light { fill: #fff; }
 .ring { color: #c23b2e; stroke-width: 2; }
 .area { fill: currentColor; opacity: .16; }
 .solid { fill: currentColor; }
+figure rect.solid { fill-opacity: .68; }
 .cloud { stroke: currentColor; stroke-width: 4; stroke-linecap: round; }
 .shade { fill: #8a94a3; opacity: .16; }
 .s0 { color: #1f6fb2; } .s1 { color: #d9640f; } .s2 { color: #1a8a66; } .s3 { color: #b8479a; }
@@ -99,6 +100,7 @@ tr { break-inside: avoid; }
   pre, .source { font-size: 9px; white-space: pre-wrap; }
   .scroll, .journal { overflow: visible; max-height: none; }
   .figures { grid-template-columns: 1fr 1fr; }
+  .parts, .legend, figcaption span { font-size: 10px; }
 }
 )css";
 
@@ -158,15 +160,18 @@ void addOmission(Html &page, uint64_t count, std::string_view what, std::string_
 
 void addSource(Html &page, std::span<const SourceText> files, const Margin &margin, Lines lines) {
   int64_t most = 1;
-  for (const auto &[place, counts] : margin)
+  bool hasCounts = false;
+  for (const auto &[place, counts] : margin) {
     most = std::max(most, counts.entries);
+    hasCounts |= counts.isBlock;
+  }
   page.add("<table class='source wide'>");
-  if (!margin.empty())
+  if (hasCounts)
     page.add("<thead><tr><th>Entries<th>Current<th>Line<th></thead>");
   page.add("<tbody>\n");
   for (uint32_t file = 0; file < files.size(); ++file) {
     if (files.size() > 1)
-      page.add("<tr><th colspan={}>{}\n", margin.empty() ? 2 : 4, files[file].path);
+      page.add("<tr><th colspan={}>{}\n", hasCounts ? 4 : 2, files[file].path);
     for (uint32_t line = 1; line <= files[file].lines.size(); ++line) {
       const auto found = margin.find({file, line});
       if (found == margin.end() && lines == Lines::InMargin)
@@ -178,7 +183,7 @@ void addSource(Html &page, std::span<const SourceText> files, const Margin &marg
                  counts.entries ? "" : " idle",
                  100 * static_cast<double>(counts.entries) / static_cast<double>(most),
                  grouped(counts.entries), counts.current ? grouped(counts.current) : "");
-      else if (!margin.empty())
+      else if (hasCounts)
         page.add("<td><td>");
       page.add("<td class=number>{}", line);
       addCode(page, files[file].lines[line - 1]);

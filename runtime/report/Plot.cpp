@@ -27,6 +27,12 @@ std::string tickLabel(double value, double step) {
   return fmt::format("{:.12g}", value + 0.0);
 }
 
+std::string cellLabel(double value) {
+  const double size = std::abs(value);
+  return size >= 100 && size < 1e6 ? fmt::format("{:.0f}", value)
+                                   : fmt::format("{:.3g}", value + 0.0);
+}
+
 size_t shadeOf(const Extent &values, double value) {
   return std::min(static_cast<size_t>(values.shareOf(value) * Shades), Shades - 1);
 }
@@ -122,7 +128,7 @@ void Plot::dot(PlotPoint point, size_t series, std::string_view tip) {
 }
 
 void Plot::cloud(std::span<const PlotPoint> points, size_t series) {
-  shapes.add("<path class='cloud s{}' opacity='.45' d='", series);
+  shapes.add("<path class='cloud s{}' opacity='.65' d='", series);
   for (const PlotPoint &point : points)
     shapes.add("M{:.0f} {:.0f}h0", toX(point.x), toY(point.y));
   shapes.add("'/>");
@@ -176,9 +182,8 @@ void Plot::heatCells(std::span<const Sample> samples) {
     cells[shade].add("M{} {}h1", at.x, at.y);
     if (width >= 44 && rise >= 15)
       labels.add("<text class='{}' x='{:.1f}' y='{:.1f}'>{}</text>",
-                 shade > Shades * 0.6 ? "light" : "dark", toX(at.x), toY(at.y) + 4,
-                 width < 70 && std::abs(value) < 1e3 ? fmt::format("{:.3g}", value)
-                                                     : rounded(value));
+                 shade > Shades * 3 / 5 ? "light" : "dark", toX(at.x), toY(at.y) + 4,
+                 cellLabel(value));
   }
   // In these units a cell is a stroke of length 1, which takes few bytes.
   shapes.add("<g shape-rendering='crispEdges' transform='matrix({:.5f} 0 0 {:.5f} {:.2f} {:.2f})'>",

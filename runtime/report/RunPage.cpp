@@ -21,7 +21,7 @@ public:
     Report &report = reports.emplace_back(Report{++reportCount});
     if (interrupted)
       report.opening.add("<p class='box warning'>Interrupted: the run had not ended.</p>\n");
-    else if (!fault.empty())
+    else if (!faultMessage.empty())
       report.opening.add("<p class='box warning'>This is the state at the error.</p>\n");
     sheets.clear();
     entries = inside = 0;
@@ -65,15 +65,16 @@ public:
       timeline.draw(report->history = {}, sim);
   }
 
-  void noteFault(SourceLocation location, std::string message) override {
-    fault = std::move(message);
-    faultLocation = location;
+  void noteFault(const Fault &fault, std::string message) override {
+    faultMessage = std::move(message);
+    faultLocation = fault.location;
+    countsBlocks = !fault.transaction;
   }
 
   void finish() override {
     Html page;
-    if (!fault.empty())
-      page.add("<pre class='box error'>{}</pre>\n", fault);
+    if (!faultMessage.empty())
+      page.add("<pre class='box error'>{}</pre>\n", faultMessage);
     if (reports.size() > 1) {
       page.add("<nav>");
       for (const Report &report : reports)
@@ -109,6 +110,8 @@ private:
 
   /// The blocks that a macro makes share a line, and their counts are added.
   void countBlock(const Section &section, std::span<const Field> fields) {
+    if (!countsBlocks)
+      return;
     const auto count = [&](std::string_view key) {
       const auto column = std::ranges::find(section.columns, key, &Column::key);
       return std::get<int64_t>(fields[column - section.columns.begin()]);
@@ -130,8 +133,10 @@ private:
     page.add("<dl class=tiles>");
     tile("Start time", summary.cell(summary.rows()[0], "start_time").text);
     tile("End time", summary.cell(summary.rows()[0], "end_time").text);
-    tile("Block entries", grouped(entries));
-    tile("Transactions in blocks", grouped(inside));
+    if (countsBlocks) {
+      tile("Block entries", grouped(entries));
+      tile("Transactions in blocks", grouped(inside));
+    }
     page.add("</dl>\n");
   }
 
@@ -164,7 +169,8 @@ private:
   void addReport(Html &page, const Report &report) const {
     if (reports.size() > 1)
       page.add("<h2 id=report{0}>Report {0}</h2>\n", report.number);
-    page.add("{}{}{}<h3>Block counts</h3>\n", report.opening, report.history, report.figures);
+    page.add("{}{}{}<h3>{}</h3>\n", report.opening, report.history, report.figures,
+             report.margin.empty() ? "Source" : "Block counts");
     if (&report == &reports.back())
       addSource(page, model.files, withFault(report.margin), Lines::All);
     else
@@ -182,8 +188,10 @@ private:
   int64_t entries = 0, inside = 0;
   Html journalText;
   uint64_t omittedLines = 0;
-  std::string fault;
+  std::string faultMessage;
   SourceLocation faultLocation;
+  /// Blocks that share a counter have true counts only while no transaction is between them.
+  bool countsBlocks = true;
 };
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "gpssc/runtime/report/Wording.h"
 
+#include "gpssc/runtime/common/Excerpt.h"
+
 #include <fmt/format.h>
 
 namespace gpssc::rt {
@@ -37,6 +39,14 @@ std::string_view statementAt(const ModelInfo &model, SourceLocation location) {
   text.remove_prefix(std::min<size_t>(std::max<size_t>(location.column, 1) - 1, text.size()));
   text = text.substr(0, commentStart(text));
   return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+std::string blockText(const ModelInfo &model, uint32_t block) {
+  const BlockInfo &about = model.blocks[block];
+  const std::string text = printable(statementAt(model, about.location));
+  return upperCase(text.substr(0, 4)) == "MACR"
+             ? fmt::format("{} in {}", info(about.verb).spelling, text)
+             : text;
 }
 
 } // namespace gpssc::rt

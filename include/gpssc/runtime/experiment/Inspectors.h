@@ -24,7 +24,8 @@ private:
   ReportWriter &writer;
   /// Empty if every block is wanted.
   std::vector<bool> blocks;
-  bool hasPrinted = false;
+  /// By block: its line and statement. Made at the first entry that is printed.
+  std::vector<std::string> texts;
 };
 
 /// Prints the chains at the times given, and follows the contents of queues for a page.

@@ -21,6 +21,7 @@ std::vector<Note> describeWaits(const Simulation &sim);
 bool hasBlock(const ModelInfo &model, Verb verb);
 
 /// The message for a fault: where, why, when and to whom; then the notes, and any advice.
-std::string describe(const Model &model, const Fault &fault, std::span<const Note> notes = {});
+std::string describe(const Model &model, const Fault &fault, std::span<const Note> notes = {},
+                     bool colour = false);
 
 } // namespace gpssc::rt

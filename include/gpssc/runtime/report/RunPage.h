@@ -16,7 +16,7 @@ public:
   /// Gives a report, counted from 1, its plots over time, in place of any that it has.
   virtual void attach(size_t report, const Timeline &timeline, const Simulation &sim) = 0;
   /// Any report that follows shows the state that the fault left.
-  virtual void noteFault(SourceLocation location, std::string message) = 0;
+  virtual void noteFault(const Fault &fault, std::string message) = 0;
 };
 
 } // namespace gpssc::rt

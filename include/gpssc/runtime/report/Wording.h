@@ -16,5 +16,7 @@ size_t commentStart(std::string_view line);
 std::string brief(Value value);
 /// The text from a place in the model to the end of its line, less any comment behind a semicolon.
 std::string_view statementAt(const ModelInfo &model, SourceLocation location);
+/// The same for a block. One that a macro made is named, since its line does not say which it is.
+std::string blockText(const ModelInfo &model, uint32_t block);
 
 } // namespace gpssc::rt
