@@ -76,10 +76,10 @@ void placeEvents(ir::Module &module) {
 
   Facts &facts = module.info.facts;
   facts.eventSlots = static_cast<uint8_t>(slots);
-  // The earliest of the list is in no lane.
+  // A list of one is only its head.
   if (listed > 1)
     facts.eventLanes =
-        *std::ranges::lower_bound(EventLaneWidths, std::min<size_t>(listed - 1, MaxEventLanes));
+        *std::ranges::lower_bound(EventLaneWidths, std::min<size_t>(listed, MaxEventLanes));
   module.forEachCode([&](ir::Code &code) {
     code.forEach([&](Instruction &instruction) {
       if (instruction.op != Op::Generate && instruction.op != Op::Advance)

@@ -19,7 +19,8 @@ std::optional<Fact> factBrokenBy(const ir::Instruction &instruction) {
   case Op::SeizeIfFree:
   case Op::DisableFacility:
   case Op::SetStorageOpen: return Fact::NoInterrupts;
-  case Op::Retry: return Fact::NoRetries;
+  case Op::Retry:
+  case Op::RetryInConvoy: return Fact::NoRetries;
   case Op::Make:
   case Op::Fixed: return onlyIf(operands[0] == EntityKind::Location, Fact::BlocksUnread);
   case Op::Select:
@@ -29,7 +30,12 @@ std::optional<Fact> factBrokenBy(const ir::Instruction &instruction) {
   case Op::Split:
   case Op::Adopt: return Fact::NoFamilies;
   case Op::AttachTable: return Fact::NoQueueTables;
-  case Op::Library: return onlyIf(operands[0] == Builtin::DoCommand, Fact::NoQueueTables);
+  case Op::Sample: return onlyIf(operands[2].isRegister(), Fact::FixedStreams);
+  case Op::Displace: return Fact::NoLookups;
+  case Op::Library:
+    return operands[0] == Builtin::QueryXNParameter
+               ? Fact::NoLookups
+               : onlyIf(operands[0] == Builtin::DoCommand, Fact::NoQueueTables);
   case Op::SetTrace:
   case Op::Step:
   case Op::Stop: return Fact::Unmonitored;
@@ -40,8 +46,8 @@ std::optional<Fact> factBrokenBy(const ir::Instruction &instruction) {
 
 void proveFacts(ir::Module &module) {
   Facts broken;
-  // This one is for bindEntities to prove.
-  broken.prove(Fact::FixedParameters);
+  for (const Fact forLaterPasses : {Fact::FixedParameters, Fact::PairedFacilities, Fact::NoExtras})
+    broken.prove(forLaterPasses);
   module.forEachInstruction([&](const ir::Instruction &instruction) {
     if (const std::optional<Fact> fact = factBrokenBy(instruction))
       broken.prove(*fact);

@@ -181,7 +181,8 @@ template <Attribute... Usual> static StatisticReader readerAmong(Attribute attri
 
 StatisticReader statisticReader(Attribute attribute) {
   using enum Attribute;
-  return readerAmong<CA, CT, FC, FR, FT, Q, QA, QC, QM, QT, QX, SA, SC, SR, ST, TB, TC, TD>(attribute);
+  return readerAmong<CA, CT, FC, FR, FT, Q, QA, QC, QM, QT, QX, SA, SC, SR, ST, TB, TC, TD>(
+      attribute);
 }
 
 INLINE_OPERATION(double, Read, Attribute attribute, Entity &entity) {

@@ -75,13 +75,13 @@ COLD_OPERATION(int64_t, FirstAdmitting, int64_t first, int64_t last, int64_t ste
 INLINE_OPERATION(bool, Chance, DrawSite site, double chance) {
   if (chance < 0 || chance > 1000)
     fail(run.sim, at, FaultKind::BadProbability, chance);
-  return Draws(run.sim, at, site, BlockStream).happens(chance <= 1 ? chance : chance / 1000);
+  return Draws(run.sim, at, site).happens(chance <= 1 ? chance : chance / 1000);
 }
 
 COLD_OPERATION(int64_t, Pick, DrawSite site, int64_t first, int64_t last) {
   if (last < first)
     fail(run.sim, at, FaultKind::BadBlockRange, first, last);
-  return first + Draws(run.sim, at, site, BlockStream).below(last - first + 1);
+  return first + Draws(run.sim, at, site).below(last - first + 1);
 }
 
 INLINE_OPERATION(bool, WasDelayed) {

@@ -16,7 +16,14 @@ void simulate(Simulation &sim, At at) {
   sim.stringHeap.pinned = sim.stringHeap.strings.size();
   if (!std::exchange(sim.primed, true))
     sim.call(Deferred::routine(ModelInfo::PrimeRoutine), nullptr);
-  sim.model.body.simulate(&sim);
+  try {
+    if (refuel(Run(sim)))
+      sim.model.body.simulate(&sim);
+  } catch (...) {
+    settleChains(sim);
+    throw;
+  }
+  disbandConvoys(sim);
   sim.running = false;
   if (sim.monitor.haltedTransaction)
     sim.host.journal(fmt::format("Time {}: transaction {} stops before block {}", sim.clock,
@@ -52,6 +59,7 @@ void emptyEntities(Simulation &sim, bool keepsValues) {
     vacate(chain);
     chain.linkIndicator = false;
     empty(chain.members);
+    empty(chain.heap);
   });
   sim.forEach<Group>([&](Group &group) { empty(group.members); });
   sim.forEach<NumberGroup>([&](NumberGroup &group) { empty(group.members); });
@@ -71,6 +79,11 @@ void emptyEntities(Simulation &sim, bool keepsValues) {
 }
 
 } // namespace
+
+void settleChains(Simulation &sim) {
+  disbandConvoys(sim);
+  sim.forEach<UserChain>(sortUserChain);
+}
 
 COLD_OPERATION(Value, Setting, int64_t setting, Value value) {
   return run.sim.options.pins[setting].value_or(value);
@@ -161,6 +174,8 @@ COLD_OPERATION(void, Clear, bool keepsValues) {
   });
   sim.transactions.rewind();
   sim.freeTransactions = nullptr;
+  if (sim.transactionsByNumber)
+    sim.transactionsByNumber->clear();
   sim.transactionsNumbered = 0;
   sim.currentEvents.clear();
   clearFutureEvents(sim);

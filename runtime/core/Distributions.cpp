@@ -197,6 +197,7 @@ OUT_OF_LINE double sampleOutOfLine(Simulation &sim, At at, Builtin distribution,
   switch (distribution) {
   case Beta: return a + beta(draws, b - a, c, d);
   case Binomial: return binomial(draws, std::trunc(a), b);
+  case Exponential: return a + b * draws.exponential();
   case ExtValA: return a - b * log(exponential(draws));
   case ExtValB: return a + b * log(exponential(draws));
   case Gamma: return a + b * gamma(draws, c);
@@ -224,17 +225,19 @@ OUT_OF_LINE double sampleOutOfLine(Simulation &sim, At at, Builtin distribution,
 
 INLINE_OPERATION(double, Sample, Builtin distribution, DrawSite site, int64_t stream, double a,
                  double b, double c, double d) {
+  Draws draws(run.sim, at, site, stream, run[Fact::FixedStreams]);
+  double result = 0;
+  // The commonest call is checked only by its result, in the very way that a delay is.
+  const bool isScaling = distribution == Builtin::Exponential && a == 0;
+  if (isScaling && isModerate(result = b * draws.exponential())) [[likely]]
+    return result;
   if (violation(distribution, a, b, c, d))
     failBadArguments(run.sim, at, distribution, a, b, c, d);
-  Draws draws(run.sim, at, site, stream);
-  double result = 0;
-  if (distribution == Builtin::Exponential || distribution == Builtin::Uniform) {
-    const double offset =
-        distribution == Builtin::Exponential ? b * draws.exponential() : (b - a) * draws.fraction();
-    result = a == 0 ? offset : a + offset;
+  if (distribution == Builtin::Uniform) {
+    result = a + (b - a) * draws.fraction();
   } else if (distribution == Builtin::DUniform) {
     result = std::trunc(a) + std::trunc(draws.fraction() * (std::trunc(b) - std::trunc(a) + 1));
-  } else {
+  } else if (!isScaling) {
     result = sampleOutOfLine(run.sim, at, distribution, site, stream, a, b, c, d);
   }
   if (!__builtin_isfinite(result))

@@ -15,14 +15,18 @@ namespace {
 
 void give(Run run, Facility &facility, Transaction &x) {
   facility.owner = &x;
-  ++x.facilitiesOwned;
+  if (!run[Fact::PairedFacilities])
+    ++x.facilitiesOwned;
+  __builtin_assume(facility.content == 0);
   facility.add(1, run.sim.clock);
   wake(run, facility.retry);
 }
 
 Transaction &dispossess(Run run, Facility &facility) {
   Transaction &x = *std::exchange(facility.owner, nullptr);
-  --x.facilitiesOwned;
+  if (!run[Fact::PairedFacilities])
+    --x.facilitiesOwned;
+  __builtin_assume(facility.content == 1);
   facility.remove(1, run.sim.clock);
   wake(run, facility.retry);
   return x;
@@ -182,7 +186,8 @@ INLINE_OPERATION(bool, Seize, Facility &facility, uint32_t block) {
     capture(run, facility, *at.x, block);
     return true;
   }
-  checkNotInContention(run, at, facility);
+  if (!run[Fact::PairedFacilities])
+    checkNotInContention(run, at, facility);
   delayOn(run, facility.delay, *at.x, block);
   return false;
 }
@@ -222,7 +227,7 @@ COLD_OPERATION(void, SeizeIfFree, Facility &facility, uint32_t block) {
 }
 
 INLINE_OPERATION(void, Release, Facility &facility) {
-  if (facility.owner != at.x) [[unlikely]] {
+  if (!run[Fact::PairedFacilities] && facility.owner != at.x) [[unlikely]] {
     releaseUnowned(run, at, facility);
     if (run[Fact::NoInterrupts])
       __builtin_unreachable();

@@ -2,9 +2,17 @@
 
 namespace gpssc::rt {
 
+void checkDelay(Simulation &sim, At at, double delay) {
+  if (delay < 0)
+    fail(sim, at, FaultKind::NegativeDelay, delay);
+  if (!(sim.clock + delay < Never))
+    fail(sim, at, FaultKind::ClockOverflow, delay);
+}
+
 void closeLanes(Simulation &sim) {
   for (Transaction *x : sim.lanes.members())
-    sim.calendar.add({x->due, x}, sim.clock);
+    if (x != sim.head)
+      sim.calendar.add({x->due, x}, sim.clock);
   sim.lanes.close();
 }
 
@@ -15,12 +23,9 @@ void takeEventsDueNow(Run run) {
   std::vector<Transaction *> &tied = sim.tied;
   while (sim.headTime == sim.clock)
     tied.push_back(&takeHead(run));
-  for (unsigned slot = 0; slot < run.facts.eventSlots; ++slot) {
-    if (sim.slotTimes[slot] == sim.clock) {
-      sim.slotTimes[slot] = Never;
-      tied.push_back(sim.slotOwners[slot]);
-    }
-  }
+  for (unsigned slot = 0; slot < run.facts.eventSlots; ++slot)
+    if (sim.slotTimes[slot] == sim.clock)
+      tied.push_back(&takeFromSlot(sim, slot));
   // A bucket of the calendar yields its ties newest first.
   const auto ticket = [](const Transaction *x) { return x->ticket; };
   if (std::ranges::is_sorted(tied, std::greater(), ticket))
@@ -31,38 +36,35 @@ void takeEventsDueNow(Run run) {
 
 double unschedule(Simulation &sim, Transaction &x) {
   const Run run(sim);
-  unsigned slot = 0;
-  while (slot < MaxEventSlots && (sim.slotTimes[slot] != x.due || sim.slotOwners[slot] != &x))
-    ++slot;
-  if (slot < MaxEventSlots)
-    sim.slotTimes[slot] = Never;
+  if (auto *const owner = std::ranges::find(sim.slotOwners, &x); owner != sim.slotOwners.end())
+    takeFromSlot(sim, owner - sim.slotOwners.begin());
+  else if (!sim.lanes.isClosed(run.facts.eventLanes))
+    replaceHead(sim, sim.lanes.remove(x));
   else if (sim.head == &x)
-    takeHead(run);
-  else if (sim.lanes.isClosed(run.facts.eventLanes))
-    sim.calendar.remove(x);
+    replaceHead(sim, sim.calendar.takeEarliest(sim.clock));
   else
-    sim.lanes.remove(x);
+    sim.calendar.remove(x);
   x.place = Place::Held;
   return x.due - sim.clock;
 }
 
 std::vector<Transaction *> futureEvents(const Simulation &sim) {
   std::vector<Transaction *> events;
-  if (sim.lanes.isClosed(sim.model.info.facts.eventLanes))
+  if (sim.lanes.isClosed(sim.model.info.facts.eventLanes)) {
     events = sim.calendar.members();
-  else
+    if (sim.headTime < Never)
+      events.push_back(sim.head);
+  } else {
     events.assign(sim.lanes.members().begin(), sim.lanes.members().end());
-  if (sim.headTime < Never)
-    events.push_back(sim.head);
-  for (unsigned slot = 0; slot < MaxEventSlots; ++slot)
-    if (sim.slotTimes[slot] < Never)
-      events.push_back(sim.slotOwners[slot]);
+  }
+  std::ranges::copy_if(sim.slotOwners, std::back_inserter(events), std::identity());
   std::ranges::sort(events, {}, [](const Transaction *x) { return std::pair(x->due, x->ticket); });
   return events;
 }
 
 void clearFutureEvents(Simulation &sim) {
   sim.slotTimes.fill(Never);
+  sim.slotOwners = {};
   sim.headTime = Never;
   sim.lastTicket = 0;
   sim.lanes = {};

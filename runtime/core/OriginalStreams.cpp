@@ -5,11 +5,12 @@
 #include <bit>
 #include <cstdlib>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 namespace gpssc::rt {
 
-[[gnu::always_inline]] uint64_t WorldStream::below(uint64_t n) {
+[[gnu::always_inline]] inline uint64_t WorldStream::drawBelow(uint64_t n) {
   constexpr uint64_t Multiplier = 397204094;
   const unsigned bits = std::bit_width(n - 1);
   const unsigned consumed = (bits + 7) / 8 * 8;
@@ -26,14 +27,35 @@ namespace gpssc::rt {
   }
 }
 
-double WorldStream::fraction() {
-  return static_cast<double>(static_cast<int64_t>(below(1000000))) / 1e6;
+[[gnu::always_inline]] uint64_t WorldStream::below(uint64_t n) {
+  if (ahead) {
+    std::tie(state, unread, unreadBits) = std::tie(ahead->state, ahead->unread, ahead->unreadBits);
+    ahead.reset();
+  }
+  lastWasExponential = false;
+  return drawBelow(n);
+}
+
+constexpr uint64_t Million = 1000000;
+static double millionths(uint64_t count) {
+  return static_cast<double>(static_cast<int64_t>(count)) / Million;
+}
+
+double WorldStream::fraction() { return millionths(below(Million)); }
+
+[[gnu::always_inline]] inline double WorldStream::drawExponential() {
+  for (;;)
+    if (const uint64_t count = drawBelow(Million))
+      return -math::log(millionths(count));
 }
 
 double WorldStream::exponential() {
-  for (;;)
-    if (const double u = fraction(); u > 0)
-      return -math::log(u);
+  const double variate = ahead ? ahead->exponential : drawExponential();
+  if (std::exchange(lastWasExponential, true)) {
+    ahead = {0, state, unread, unreadBits};
+    ahead->exponential = drawExponential();
+  }
+  return variate;
 }
 
 bool WorldStream::happens(int64_t partsPerThousand) {

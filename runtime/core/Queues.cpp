@@ -35,22 +35,36 @@ OUT_OF_LINE void tabulateWait(Run run, At at, Queue &queue, double joined, int64
       tabulate(run, at, *table, run.sim.clock - joined, units);
 }
 
+static void join(Run run, Queue &queue, int64_t units) {
+  queue.entries += units;
+  queue.add(units, run.sim.clock);
+  queue.most = std::max(queue.most, queue.content);
+  wake(run, queue.retry);
+}
+
+static void depart(Run run, At at, Queue &queue, int64_t units, double joined) {
+  queue.remove(units, run.sim.clock);
+  wake(run, queue.retry);
+  // Neither time is ever -0, and integers compare sooner.
+  const bool isAtOnce = std::bit_cast<int64_t>(joined) == std::bit_cast<int64_t>(run.sim.clock);
+  queue.zeroEntries += isAtOnce ? units : 0;
+  if (!run[Fact::NoQueueTables] && queue.tables)
+    tabulateWait(run, at, queue, joined, units);
+}
+
 INLINE_OPERATION(void, JoinQueue, Queue &queue, int64_t units) {
   Transaction &x = *at.x;
   if (units < 0)
     fail(run.sim, at, FaultKind::NegativeCount, "the number of units", units);
   if (units > 1 && queue.entries > truncate(Never) - units)
     fail(run.sim, at, FaultKind::Overflow);
-  queue.entries += units;
-  queue.add(units, run.sim.clock);
-  queue.most = std::max(queue.most, queue.content);
+  join(run, queue, units);
   if (!x.stampQueue) [[likely]] {
     x.stampQueue = queue.ordinal;
     x.stampTime = run.sim.clock;
   } else {
     stampInExtras(run.sim, x, queue.ordinal);
   }
-  wake(run, queue.retry);
 }
 
 INLINE_OPERATION(void, DepartQueue, Queue &queue, int64_t units) {
@@ -59,9 +73,6 @@ INLINE_OPERATION(void, DepartQueue, Queue &queue, int64_t units) {
     fail(run.sim, at, FaultKind::NegativeCount, "the number of units", units);
   if (units > queue.content)
     fail(run.sim, at, FaultKind::QueueUnderflow, queue, units, queue.content);
-  queue.remove(units, run.sim.clock);
-  wake(run, queue.retry);
-
   double joined = 0;
   if (x.stampQueue == queue.ordinal) [[likely]] {
     x.stampQueue = 0;
@@ -69,9 +80,21 @@ INLINE_OPERATION(void, DepartQueue, Queue &queue, int64_t units) {
   } else {
     joined = takeStampFromExtras(x, queue.ordinal);
   }
-  queue.zeroEntries += joined == run.sim.clock ? units : 0;
-  if (!run[Fact::NoQueueTables] && queue.tables)
-    tabulateWait(run, at, queue, joined, units);
+  depart(run, at, queue, units, joined);
+}
+
+/// A paired queue keeps its time in a cell that the compiler has chosen.
+static double &stampIn(Transaction &x, int64_t cell) {
+  return cell < 0 ? x.stampTime : x.cells()[cell].raw;
+}
+
+INLINE_OPERATION(void, JoinPaired, Queue &queue, int64_t cell) {
+  join(run, queue, 1);
+  stampIn(*at.x, cell) = run.sim.clock;
+}
+
+INLINE_OPERATION(void, DepartPaired, Queue &queue, int64_t cell) {
+  depart(run, at, queue, 1, stampIn(*at.x, cell));
 }
 
 } // namespace gpssc::rt

@@ -1,7 +1,100 @@
 // Retry chains: how a transaction that TEST, GATE or TRANSFER has refused learns to try again.
+//
+// A change wakes everybody on the entity's chain, and mostly all but one fail again. So that this
+// does not cost in proportion to their number, neighbours on a chain form a convoy wherever the
+// compiler has shown that if one fails, the next will. Only its leader is on the chains, and is
+// woken. When the leader gets through, the next takes its place and tries in its turn.
 #include "gpssc/runtime/core/Moves.h"
 
 namespace gpssc::rt {
+namespace {
+
+/// At the end of the chain if `previous` is null.
+void addLink(Simulation &sim, Transaction &x, RetryChain &chain, RetryLink *previous) {
+  RetryLink &link = sim.arena.make<RetryLink>();
+  link = {&x, &chain, &link, &link};
+  if (chain.size++ == 0) {
+    chain.first = &link;
+  } else {
+    link.previous = previous ? previous : chain.first->previous;
+    link.next = link.previous->next;
+    link.previous->next = link.next->previous = &link;
+  }
+  extrasOf(sim, x).retries.push_back(&link);
+  x.flags |= Transaction::OnRetryChains;
+}
+
+void removeLinks(Simulation &sim, Transaction &x) {
+  for (RetryLink *link : x.extras->retries) {
+    RetryChain &chain = *link->chain;
+    link->previous->next = link->next;
+    link->next->previous = link->previous;
+    if (chain.first == link)
+      chain.first = link->next;
+    if (--chain.size == 0)
+      chain = {};
+    sim.arena.recycle(std::span(link, 1));
+  }
+  x.extras->retries.clear();
+  x.extras->convoy = {};
+  x.flags &= ~Transaction::OnRetryChains;
+}
+
+/// Makes the first follower the leader of the rest, right behind the old one on every chain.
+Transaction &detachFollowers(Simulation &sim, Transaction &leader) {
+  Extras::Convoy convoy = std::exchange(leader.extras->convoy, {});
+  Transaction &next = *convoy.first;
+  convoy.first = &next == convoy.last ? nullptr : next.link;
+  extrasOf(sim, next).convoy = convoy;
+  for (RetryLink *link : leader.extras->retries)
+    addLink(sim, next, *link->chain, link);
+  return next;
+}
+
+bool hasFollowers(const Transaction &x) { return x.hasExtras() && x.extras->convoy.first; }
+
+/// The followers of the active transaction were woken with it, and come next.
+void releaseFollowers(Run run, Transaction &leader) {
+  Transaction &next = detachFollowers(run.sim, leader);
+  if (run[Fact::Rescans])
+    return readyAgain(run, next);
+  next.place = Place::Current;
+  run.sim.currentEvents.addAheadOfPeers(run.sim.arena, next);
+}
+
+/// Who would be tried just before this link's transaction, of those that matter to its turn.
+Transaction *predecessor(Run run, const RetryLink &link, int64_t condition, size_t mostSkipped) {
+  const Transaction &x = *link.transaction;
+  for (const RetryLink *at = &link; at != link.chain->first && mostSkipped--;) {
+    at = at->previous;
+    const Transaction &other = *at->transaction;
+    if (other.priority == x.priority &&
+        (!run[Fact::Rescans] || other.extras->convoy.condition == condition))
+      return at->transaction;
+  }
+  return nullptr;
+}
+
+/// The leader that a transaction which has just failed may follow, if any.
+Transaction *findLeader(Run run, Transaction &x, int64_t condition, size_t mostSkipped) {
+  const auto &links = x.extras->retries;
+  Transaction *leader = predecessor(run, *links.front(), condition, mostSkipped);
+  if (!leader || leader->place != Place::Retrying)
+    return nullptr;
+  const Extras::Convoy &convoy = leader->extras->convoy;
+  const auto precedes = [&](const RetryLink *link) {
+    return predecessor(run, *link, condition, mostSkipped) == leader;
+  };
+  const bool fits = convoy.condition == condition &&
+                    std::ranges::equal(links, leader->extras->retries, {}, &RetryLink::chain,
+                                       &RetryLink::chain) &&
+                    std::all_of(links.begin() + 1, links.end(), precedes) &&
+                    (!run[Fact::Rescans] ||
+                     (convoy.first ? convoy.last : leader)->turn(run.facts) < x.turn(run.facts));
+  return fits ? leader : nullptr;
+}
+
+} // namespace
 
 void noteWatched(Simulation &sim, RetryChain &chain) { sim.watched.push_back(&chain); }
 
@@ -14,18 +107,27 @@ void wakeSleepers(Run run, RetryChain &chain) {
 }
 
 void leaveRetryChains(Simulation &sim, Transaction &x) {
-  for (RetryLink *link : x.extras->retries) {
-    RetryChain &chain = *link->chain;
-    link->previous->next = link->next;
-    link->next->previous = link->previous;
-    if (chain.first == link)
-      chain.first = link->next;
-    if (--chain.size == 0)
-      chain = {};
-    sim.arena.recycle(std::span(link, 1));
+  if (hasFollowers(x))
+    releaseFollowers(Run(sim), x);
+  removeLinks(sim, x);
+}
+
+void disbandConvoys(Simulation &sim) {
+  if (!std::exchange(sim.hasConvoys, false))
+    return;
+  const Run run(sim);
+  std::vector<Transaction *> ready;
+  while (!sim.currentEvents.empty())
+    ready.push_back(&sim.currentEvents.takeFirst(run.facts));
+  for (Transaction *x : ready) {
+    readyAgain(run, *x);
+    while (hasFollowers(*x))
+      readyAgain(run, *(x = &detachFollowers(sim, *x)));
   }
-  x.extras->retries.clear();
-  x.flags &= ~Transaction::OnRetryChains;
+  sim.transactions.forEachLive([&](Transaction &leader) {
+    for (Transaction *x = &leader; hasFollowers(*x);)
+      x = &detachFollowers(sim, *x);
+  });
 }
 
 INLINE_OPERATION(void, Watch) {
@@ -45,27 +147,47 @@ COLD_OPERATION(void, Retry, uint32_t resume) {
   if (sim.watched.empty())
     fail(sim, at, FaultKind::NeverRetried);
 
-  auto &links = extrasOf(sim, x).retries;
-  for (RetryChain *chain : sim.watched) {
-    if (std::ranges::find(links, chain, &RetryLink::chain) != links.end())
-      continue;
-    RetryLink &link = sim.arena.make<RetryLink>();
-    link = {&x, chain, &link, &link};
-    if (chain->size++ == 0) {
-      chain->first = &link;
-    } else {
-      link.next = chain->first;
-      link.previous = chain->first->previous;
-      link.previous->next = link.next->previous = &link;
-    }
-    links.push_back(&link);
-  }
+  // Failing again is no event, so that the count of those is the same with convoys and without.
+  if (x.flags & Transaction::OnRetryChains)
+    ++sim.fuel;
+  const auto &links = extrasOf(sim, x).retries;
+  for (RetryChain *chain : sim.watched)
+    if (std::ranges::find(links, chain, &RetryLink::chain) == links.end())
+      addLink(sim, x, *chain, nullptr);
   for (const RetryLink *link : links)
     link->chain->hasSleepers = true;
   noteRefusal(x);
-  x.flags |= Transaction::OnRetryChains;
   x.nextBlock = resume;
   x.place = Place::Retrying;
+}
+
+/// This failure means that of everybody at `condition` who watches the same chains and has the same
+/// key or, if `settlesGreater`, a greater one.
+COLD_OPERATION(void, RetryInConvoy, uint32_t resume, int64_t condition, double key,
+               bool settlesGreater) {
+  Transaction &x = *at.x;
+  // A chain has about one link for each priority, and only a newcomer can afford to pass them all.
+  const size_t mostSkipped = x.flags & Transaction::OnRetryChains ? 4 : ~size_t{0};
+  gpssc_Retry(run, at, resume);
+  if (hasFollowers(x) && !settlesGreater && x.extras->convoy.lastKey != key)
+    releaseFollowers(run, x);
+  Extras::Convoy &own = x.extras->convoy;
+  if (!own.first)
+    own = {condition, key};
+
+  Transaction *leader = findLeader(run, x, condition, mostSkipped);
+  if (!leader)
+    return;
+  Extras::Convoy &convoy = leader->extras->convoy;
+  if (settlesGreater ? key < convoy.lastKey : key != convoy.lastKey)
+    return;
+  (convoy.first ? convoy.last->link : convoy.first) = &x;
+  x.link = own.first;
+  convoy.last = own.first ? own.last : &x;
+  convoy.lastKey = own.lastKey;
+  removeLinks(run.sim, x);
+  shedIdleExtras(run.sim, x);
+  run.sim.hasConvoys = true;
 }
 
 } // namespace gpssc::rt

@@ -158,11 +158,11 @@ static Transaction *takeNext(Run run) {
   return nullptr;
 }
 
-/// Returns whether the run goes on.
 OUT_OF_LINE bool refuel(Run run) {
   Simulation &sim = run.sim;
   if (sim.terminationsLeft <= 0 && !sim.monitor.stepping) {
-    sim.fuel = 0;
+    // That was no step.
+    ++sim.fuel;
     return false;
   }
   collectStrings(sim);
@@ -200,9 +200,11 @@ OUT_OF_LINE Transaction *nextUnderMonitor(Run run) {
 }
 
 INLINE_OPERATION(bool, MayTakeFromSlots) {
-  const Simulation &sim = run.sim;
-  return sim.currentEvents.empty() && __builtin_expect(sim.fuel > 0, 1) &&
-         nobodyWatchesClock(run) && (run[Fact::Unmonitored] || !sim.monitor.isActive()) &&
+  Simulation &sim = run.sim;
+  if (--sim.fuel < 0) [[unlikely]]
+    return false;
+  return sim.currentEvents.empty() && nobodyWatchesClock(run) &&
+         (run[Fact::Unmonitored] || !sim.monitor.isActive()) &&
          (run[Fact::NoIntegration] || !sim.integrator);
 }
 
@@ -211,10 +213,8 @@ INLINE_OPERATION(Transaction *, TakeFromSlot, int64_t slot) {
   const double due = sim.slotTimes[slot];
   if (!(due < earliestWithSlots(run, std::min(sim.headTime, sim.alarm), slot)))
     return nullptr;
-  --sim.fuel;
   sim.clock = due;
-  sim.slotTimes[slot] = Never;
-  Transaction *x = sim.slotOwners[slot];
+  Transaction *x = &takeFromSlot(sim, slot);
   __builtin_assume(x);
   x->place = Place::Active;
   giveTurn(run, *x);
@@ -222,7 +222,10 @@ INLINE_OPERATION(Transaction *, TakeFromSlot, int64_t slot) {
 }
 
 INLINE_OPERATION(Transaction *, NextTransaction) {
-  if (--run.sim.fuel < 0 && !refuel(run)) [[unlikely]]
+  // Otherwise gpssc_MayTakeFromSlots has counted this step.
+  if (!run.facts.eventSlots)
+    --run.sim.fuel;
+  if (__builtin_expect(run.sim.fuel < 0, 0) && !refuel(run))
     return nullptr;
   if (!run[Fact::Unmonitored] && run.sim.monitor.isActive())
     return nextUnderMonitor(run);

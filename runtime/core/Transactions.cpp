@@ -4,11 +4,9 @@
 
 namespace gpssc::rt {
 
-Transaction &TransactionPool::fresh() {
-  if (used == chunks.size() * ChunkRecords)
-    chunks.push_back(
-        std::make_unique_for_overwrite<CacheLine[]>(ChunkRecords * recordSize / sizeof(CacheLine)));
-  return record(used++);
+void TransactionPool::grow() {
+  chunks.push_back(
+      std::make_unique_for_overwrite<CacheLine[]>(ChunkRecords * recordSize / sizeof(CacheLine)));
 }
 
 Transaction &freshTransaction(Simulation &sim, At at) {
@@ -17,7 +15,24 @@ Transaction &freshTransaction(Simulation &sim, At at) {
   return sim.transactions.fresh();
 }
 
-Transaction *findTransaction(const Simulation &sim, int64_t number) {
+void updateIndex(Simulation &sim, Transaction &x) {
+  if (x.place == Place::Free)
+    sim.transactionsByNumber->erase(x.number);
+  else
+    sim.transactionsByNumber->emplace(x.number, &x);
+}
+
+Transaction *findTransaction(Simulation &sim, int64_t number) {
+  constexpr size_t MostScanned = 32;
+  auto &index = sim.transactionsByNumber;
+  if (!index && !sim.model.info.facts[Fact::NoLookups] && sim.transactions.size() > MostScanned) {
+    index.in(sim.arena);
+    sim.transactions.forEachLive([&](Transaction &x) { updateIndex(sim, x); });
+  }
+  if (index) {
+    const auto entry = index->find(number);
+    return entry == index->end() ? nullptr : entry->second;
+  }
   Transaction *found = nullptr;
   sim.transactions.forEachLive([&](Transaction &x) {
     if (std::cmp_equal(x.number, number))
@@ -51,6 +66,17 @@ void dropExtras(Simulation &sim, Transaction &x) {
   extras.interruptions = extras.executed = 0;
   extras.nextFree = std::exchange(sim.freeExtras, &extras);
   x.stampQueue = 0;
+}
+
+void shedIdleExtras(Simulation &sim, Transaction &x) {
+  const Extras &extras = *x.extras;
+  if (extras.stamps.size() > 1 || !extras.parameters.empty() || !extras.memberships.empty() ||
+      !sim.model.info.facts[Fact::NoInterrupts])
+    return;
+  const Extras::Stamp stamp = extras.stamps.empty() ? Extras::Stamp() : extras.stamps.front();
+  dropExtras(sim, x);
+  x.stampQueue = stamp.queue;
+  x.stampTime = stamp.time;
 }
 
 void settleAffairs(Run run, At at) {
@@ -152,6 +178,16 @@ INLINE_OPERATION(bool, TakeQuota, uint32_t block, int64_t limit) {
   return true;
 }
 
+/// Also checks the delay.
+static bool takesTime(Run run, At at, double delay) {
+  if (isModerate(delay)) [[likely]]
+    return true;
+  if (delay == 0)
+    return false;
+  checkDelay(run.sim, at, delay);
+  return true;
+}
+
 /// A transaction is numbered when it is scheduled, and marked with the time that it will arrive.
 template <class Schedule>
 static void generate(Run run, At at, uint32_t block, double delay, int64_t priority,
@@ -161,22 +197,23 @@ static void generate(Run run, At at, uint32_t block, double delay, int64_t prior
   x.setFamily(run.facts, x.number);
   x.mark = run.sim.clock + delay;
   x.nextBlock = block;
-  if (delay > 0) [[likely]]
+  if (takesTime(run, at, delay)) [[likely]]
     schedule(x);
-  else if (delay == 0)
-    makeReady(run, x);
   else
-    fail(run.sim, at, FaultKind::NegativeDelay, delay);
+    makeReady(run, x);
 }
 
 INLINE_OPERATION(void, Generate, uint32_t block, double delay, int64_t priority) {
-  generate(run, at, block, delay, priority, [&](Transaction &x) { schedule(run, at, x, delay); });
+  generate(run, at, block, delay, priority, [&](Transaction &x) {
+    issueTicket(run, x, delay);
+    listEvent(run, x);
+  });
 }
 
 INLINE_OPERATION(void, GenerateInSlot, uint32_t block, double delay, int64_t priority,
                  int64_t slot) {
   generate(run, at, block, delay, priority,
-           [&](Transaction &x) { scheduleInSlot(run, at, x, delay, slot); });
+           [&](Transaction &x) { scheduleInSlot(run, x, delay, slot); });
 }
 
 INLINE_OPERATION(void, Arrive) {
@@ -192,7 +229,7 @@ INLINE_OPERATION(double, Spread, DrawSite site, double mean, double halfWidth) {
   // World draws even for a spread of 0.
   if (run[Fact::Rescans] && halfWidth == 0)
     return mean;
-  Draws draws(run.sim, at, site, BlockStream);
+  Draws draws(run.sim, at, site);
   if (!run[Fact::WholeClock])
     return mean - halfWidth + 2 * halfWidth * draws.fraction();
   constexpr double WidestWholeSpread = 0x1p30;
@@ -219,24 +256,21 @@ static bool timeWaits(Run run, const Transaction &x) {
 
 template <class Schedule>
 static bool advance(Run run, At at, uint32_t resume, double delay, Schedule schedule) {
-  if (delay > 0) [[likely]] {
-    at.x->nextBlock = resume;
-    if (timeWaits(run, *at.x)) {
-      at.x->extras->residual = delay;
-      at.x->place = Place::Held;
-    } else {
-      schedule();
-    }
-    return false;
+  if (!takesTime(run, at, delay)) [[unlikely]]
+    return true;
+  at.x->nextBlock = resume;
+  if (timeWaits(run, *at.x)) {
+    at.x->extras->residual = delay;
+    at.x->place = Place::Held;
+  } else {
+    schedule();
   }
-  if (delay != 0)
-    fail(run.sim, at, FaultKind::NegativeDelay, delay);
-  return true;
+  return false;
 }
 
 INLINE_OPERATION(bool, Advance, uint32_t resume, double delay) {
   return advance(run, at, resume, delay,
-                 [&] { run.sim.advanceEnd = issueTicket(run, at, *at.x, delay); });
+                 [&] { run.sim.advanceEnd = issueTicket(run, *at.x, delay); });
 }
 
 INLINE_OPERATION(void, FinishAdvance) {
@@ -245,7 +279,7 @@ INLINE_OPERATION(void, FinishAdvance) {
 }
 
 INLINE_OPERATION(bool, AdvanceInSlot, uint32_t resume, double delay, int64_t slot) {
-  return advance(run, at, resume, delay, [&] { scheduleInSlot(run, at, *at.x, delay, slot); });
+  return advance(run, at, resume, delay, [&] { scheduleInSlot(run, *at.x, delay, slot); });
 }
 
 INLINE_OPERATION(void, Terminate, int64_t count) {

@@ -11,7 +11,17 @@ void countOut(Run run, UserChain &chain) {
 
 } // namespace
 
+void sortUserChain(UserChain &chain) {
+  if (!chain.heap.size())
+    return;
+  std::ranges::sort(*chain.heap, std::greater<>());
+  for (const UserChain::Ranked &member : *chain.heap)
+    chain.members->push_front(member.transaction);
+  chain.heap->clear();
+}
+
 void leaveUserChain(Run run, UserChain &chain, const Transaction &x) {
+  sortUserChain(chain);
   chain.members->erase(std::ranges::find(*chain.members, &x));
   countOut(run, chain);
 }
@@ -31,15 +41,22 @@ INLINE_OPERATION(bool, BypassChain, UserChain &chain) {
 
 /// A newcomer goes behind those with an equal key. `keyIdentity` tells apart the keys that stay as
 /// they are while a member waits, and is 0 for any other. A chain that has been filled by only one
-/// such key is in order, and can be searched by halves.
+/// such key is a heap until somebody needs its order, and can then be searched by halves.
 COLD_OPERATION(void, Link, UserChain &chain, LinkOrder order, Deferred key, int64_t keyIdentity) {
   Transaction &x = *at.x;
   auto &members = chain.members.in(run.sim.arena);
-  chain.sortedBy = members.empty() || chain.sortedBy == keyIdentity ? keyIdentity : 0;
+  chain.sortedBy = !chain.content || chain.sortedBy == keyIdentity ? keyIdentity : 0;
+  if (!chain.sortedBy)
+    sortUserChain(chain);
   if (order == LinkOrder::Fifo) {
     members.push_back(&x);
   } else if (order == LinkOrder::Lifo) {
     members.push_front(&x);
+  } else if (chain.sortedBy && members.empty()) {
+    const double own = evaluateNumber(run, at, key);
+    auto &heap = chain.heap.in(run.sim.arena);
+    heap.push_back({order == LinkOrder::Ascending ? own : -own, ++run.sim.ranksGiven, &x});
+    std::ranges::push_heap(heap, std::greater<>());
   } else {
     const Relation precedes = order == LinkOrder::Ascending ? Relation::L : Relation::G;
     const double own = evaluateNumber(run, at, key);
@@ -72,6 +89,20 @@ COLD_OPERATION(bool, Unlink, UserChain &chain, Deferred target, int64_t limit, b
   auto &members = *chain.members;
   const double wanted = test ? evaluateNumber(run, at, reference) : 0;
   int64_t taken = 0;
+  const auto send = [&](Transaction &member) {
+    countOut(run, chain);
+    member.nextBlock = evaluateTarget(run, at, target);
+    makeReady(run, member);
+    ++taken;
+  };
+  if (test || fromBack)
+    sortUserChain(chain);
+  while (chain.heap.size() && taken != limit) {
+    std::ranges::pop_heap(*chain.heap, std::greater<>());
+    Transaction &member = *chain.heap->back().transaction;
+    chain.heap->pop_back();
+    send(member);
+  }
   for (size_t skipped = 0; skipped < members.size() && taken != limit;) {
     const auto position =
         fromBack ? members.end() - 1 : members.begin() + static_cast<ptrdiff_t>(skipped);
@@ -84,10 +115,7 @@ COLD_OPERATION(bool, Unlink, UserChain &chain, Deferred target, int64_t limit, b
       members.pop_front();
     else
       members.erase(position);
-    countOut(run, chain);
-    member.nextBlock = evaluateTarget(run, at, target);
-    makeReady(run, member);
-    ++taken;
+    send(member);
   }
   return taken >= (run[Fact::Rescans] ? 1 : std::max<int64_t>(limit, 1));
 }

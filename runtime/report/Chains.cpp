@@ -95,7 +95,8 @@ uint32_t blockOf(const Transaction &x) {
   return isRefused || (isScheduled && !x.currentBlock) ? x.nextBlock : x.currentBlock;
 }
 
-void printChains(const Simulation &sim, const std::function<void(std::string_view)> &print) {
+void printChains(Simulation &sim, const std::function<void(std::string_view)> &print) {
+  settleChains(sim);
   const ModelInfo &model = sim.model.info;
   const std::vector<Entity *> parameters = sortedEntities(sim, EntityKind::Parameter);
   std::optional<ChainId> last;

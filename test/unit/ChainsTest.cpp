@@ -223,7 +223,7 @@ INSTANTIATE_TEST_SUITE_P(Delays, CalendarTest, testing::ValuesIn(DelayPatterns),
 
 class EventLanesTest : public testing::TestWithParam<uint8_t> {};
 
-TEST_P(EventLanesTest, KeepsEventsByTimeAndThenByOrderOfAdding) {
+TEST_P(EventLanesTest, KeepsEventsLatestFirst) {
   const unsigned width = GetParam();
   Dice dice;
   Records records;
@@ -235,16 +235,16 @@ TEST_P(EventLanesTest, KeepsEventsByTimeAndThenByOrderOfAdding) {
       Transaction &x = records.take(Place::Future);
       x.due = clock + (dice.below(2) ? static_cast<double>(dice.below(4)) : dice.exponential());
       lanes.add(width, {x.due, &x});
-      insertByTime(expected, x);
-    } else if (dice.below(4) == 0) {
-      Transaction &x = *expected[dice.below(expected.size())];
-      lanes.remove(x);
-      records.retire(expected, x);
+      const auto due = [](const Transaction *member) { return member->due; };
+      expected.insert(std::ranges::lower_bound(expected, x.due, std::greater(), due), &x);
     } else {
-      const Event event = lanes.takeEarliest(width);
-      ASSERT_EQ(event.transaction, expected.front());
-      ASSERT_EQ(clock = event.due, expected.front()->due);
-      records.retire(expected, *expected.front());
+      const bool isCancelled = dice.below(4) == 0;
+      Transaction &x = isCancelled ? *expected[dice.below(expected.size())] : *expected.back();
+      clock = isCancelled ? clock : x.due;
+      const Event next = isCancelled ? lanes.remove(x) : lanes.dropEarliest();
+      records.retire(expected, x);
+      ASSERT_EQ(next.due, expected.empty() ? Never : expected.back()->due);
+      ASSERT_TRUE(expected.empty() || next.transaction == expected.back());
     }
     ASSERT_EQ(Members(lanes.members().begin(), lanes.members().end()), expected) << "step " << step;
     ASSERT_EQ(lanes.hasRoom(width), expected.size() < width);

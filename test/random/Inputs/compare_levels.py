@@ -17,8 +17,9 @@ import subprocess
 import sys
 import tempfile
 
+import crowds
+import generator
 from dialects import DIALECTS
-from generator import generate
 from rescan_fragments import DATA, DATA_FILE
 
 STATEMENTS = pathlib.Path(__file__).resolve().parents[3] / "include/gpssc/language/Statements.def"
@@ -89,7 +90,7 @@ def entered_blocks(output):
     return frozenset(b["type"] for report in reports for b in report["blocks"] if b["entries"])
 
 
-def check(compiler, dialect, seed):
+def check(compiler, generate, dialect, seed):
     with tempfile.TemporaryDirectory(prefix="gpssc-random-") as name:
         directory = pathlib.Path(name)
         (directory / "model.gps").write_text(generate(seed, dialect))
@@ -129,6 +130,7 @@ def main():
         "--coverage", action="store_true",
         help="require that most models finish and that every block of the dialect is entered",
     )
+    parser.add_argument("--crowds", action="store_true", help="take the models of crowds.py")
     parser.add_argument("--jobs", type=int, default=1, help="how many to check at once")
     parser.add_argument("--gpssc", default="gpssc", help="the compiler (default: from PATH)")
     arguments = parser.parse_args()
@@ -136,10 +138,11 @@ def main():
     if "/" in compiler:
         compiler = str(pathlib.Path(compiler).absolute())
 
+    generate = (crowds if arguments.crowds else generator).generate
     seeds = range(arguments.seed, arguments.seed + arguments.count)
     outcomes = []
     with concurrent.futures.ThreadPoolExecutor(arguments.jobs) as pool:
-        checked = pool.map(functools.partial(check, compiler, dialect), seeds)
+        checked = pool.map(functools.partial(check, compiler, generate, dialect), seeds)
         for seed, outcome in zip(seeds, checked):
             outcomes.append(outcome)
             if outcome.failure:

@@ -12,25 +12,36 @@ constexpr int64_t BlockStream = 1;
 /// generator makes them ahead.
 class Draws {
 public:
-  Draws(Simulation &sim, At at, DrawSite site, int64_t stream)
-      : sim(sim), at(at), site(site), stream(stream) {}
+  /// `hasOneStream` promises that the site never draws on another.
+  Draws(Simulation &sim, At at, DrawSite site, int64_t stream, bool hasOneStream = false)
+      : sim(sim), at(at), site(site), stream(stream), hasOneStream(hasOneStream) {}
+  /// For a block's own draws.
+  Draws(Simulation &sim, At at, DrawSite site) : Draws(sim, at, site, BlockStream, true) {}
 
   /// From 0 up to, but not including, 1.
   double fraction() {
-    return hasBatch() ? take() : slowly(sim, at, site, stream, Variate::Fraction);
+    if (hasBatch()) [[likely]]
+      return take();
+    return slowly(sim, at, site, stream, Variate::Fraction);
   }
   /// With mean 1.
   double exponential() {
-    return hasBatch() ? take() : slowly(sim, at, site, stream, Variate::Exponential);
+    if (hasBatch()) [[likely]]
+      return take();
+    return slowly(sim, at, site, stream, Variate::Exponential);
   }
   /// A whole number from 0 to n - 1.
   int64_t below(int64_t n) {
-    return hasBatch() ? scale(take(), n) : slowlyBelow(sim, at, site, stream, n);
+    if (hasBatch()) [[likely]]
+      return scale(take(), n);
+    return slowlyBelow(sim, at, site, stream, n);
   }
 
   /// The original generators take the probability in whole thousandths.
   bool happens(double probability) {
-    return hasBatch() ? take() < probability : slowlyHappens(sim, at, site, stream, probability);
+    if (hasBatch()) [[likely]]
+      return take() < probability;
+    return slowlyHappens(sim, at, site, stream, probability);
   }
 
   /// Never 0, so that it has a logarithm.
@@ -42,7 +53,7 @@ public:
 private:
   Substream &substream() const { return sim.substreams[static_cast<size_t>(site)]; }
   bool hasBatch() const {
-    return __builtin_expect(substream().at.left && substream().at.stream == stream, 1);
+    return substream().at.left && (hasOneStream || substream().at.stream == stream);
   }
   double take() { return substream().take(); }
   static int64_t scale(double fraction, int64_t n) {
@@ -61,6 +72,7 @@ private:
   At at;
   DrawSite site;
   int64_t stream;
+  bool hasOneStream;
 };
 
 } // namespace gpssc::rt

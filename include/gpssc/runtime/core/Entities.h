@@ -108,8 +108,20 @@ struct Queue : Entity, Occupancy {
 };
 
 struct UserChain : Entity, Occupancy {
+  struct Ranked {
+    double key;
+    uint64_t arrival;
+    Transaction *transaction;
+
+    bool operator>(const Ranked &other) const {
+      return key != other.key ? key > other.key : arrival > other.arrival;
+    }
+  };
+
   int64_t most = 0;
   Lazy<std::pmr::deque<Transaction *>> members;
+  /// Holds the members instead, while they come by one key and leave only from the front.
+  Lazy<std::pmr::vector<Ranked>> heap;
   /// The key that the members are known to be in order of, or 0. See gpssc_Link.
   int64_t sortedBy = 0;
   bool linkIndicator = false;

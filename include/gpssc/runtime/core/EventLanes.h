@@ -8,40 +8,37 @@
 
 namespace gpssc::rt {
 
-/// Only the first `width` lanes are used. Once closed, they look full.
+/// Only the first `width` lanes are used. The latest event comes first, so taking the earliest just
+/// shortens the list; it stays in its lane, and is in order there, since no new event is earlier.
 class EventLanes {
 public:
-  EventLanes() { times.fill(Never); }
-
-  bool hasRoom(unsigned width) const { return width && times[width - 1] >= Never; }
-  bool isClosed(unsigned width) const { return !width || times[width - 1] < 0; }
-  void close() { times.fill(-1); }
+  bool hasRoom(unsigned width) const { return count < width; }
+  bool isClosed(unsigned width) const { return !width || count == Closed; }
+  void close() { count = Closed; }
 
   void add(unsigned width, Event event) {
+    ++count;
     if (width == EventLaneWidths[0])
       add(std::make_index_sequence<EventLaneWidths[0]>(), event);
     else
       add(std::make_index_sequence<MaxEventLanes>(), event);
   }
 
-  Event takeEarliest(unsigned width) {
-    const Event earliest{times[0], owners[0]};
-    if (width == EventLaneWidths[0])
-      dropEarliest(std::make_index_sequence<EventLaneWidths[0]>());
-    else
-      dropEarliest(std::make_index_sequence<MaxEventLanes>());
-    return earliest;
+  /// Gives the one that is earliest then.
+  Event dropEarliest() {
+    --count;
+    return {times[First + count - 1], owners[First + count - 1]};
   }
 
   /// Of lanes that are open.
-  std::span<Transaction *const> members() const {
-    return {owners.data(), static_cast<size_t>(std::ranges::find(times, Never) - times.begin())};
-  }
-  void remove(const Transaction &x) {
-    const auto index = std::ranges::find(members(), &x) - members().begin();
+  std::span<Transaction *const> members() const { return {&owners[First], count}; }
+  /// Gives the one that is earliest then.
+  Event remove(const Transaction &x) {
+    const auto index = First + (std::ranges::find(members(), &x) - members().begin());
     std::shift_left(times.begin() + index, times.end(), 1);
     std::shift_left(owners.begin() + index, owners.end(), 1);
-    times.back() = Never;
+    times.back() = 0;
+    return dropEarliest();
   }
 
 private:
@@ -60,33 +57,31 @@ private:
     constexpr size_t Width = sizeof...(Lane);
     Vector<double, Width> time;
     Vector<int64_t, Width> owner;
-    load(time, times.data());
-    load(owner, static_cast<void *>(owners.data()));
-    const Vector<double, Width> zero{};
-    const auto timeBefore = __builtin_shufflevector(time, zero, (Lane ? Lane - 1 : Width)...);
-    const auto ownerBefore = __builtin_shufflevector(owner, owner, (Lane ? Lane - 1 : 0)...);
+    load(time, &times[First]);
+    load(owner, static_cast<void *>(&owners[First]));
     const Vector<double, Width> newTime{(static_cast<void>(Lane), event.due)...};
     const Vector<int64_t, Width> newOwner{
         (static_cast<void>(Lane), std::bit_cast<int64_t>(event.transaction))...};
-    const auto laterOfBeforeAndNew = timeBefore > newTime ? timeBefore : newTime;
-    store(times.data(), laterOfBeforeAndNew < time ? laterOfBeforeAndNew : time);
-    store(static_cast<void *>(owners.data()),
-          time > newTime ? (timeBefore > newTime ? ownerBefore : newOwner) : owner);
+    // What a lane loses, the next one gets if that is no earlier than its own.
+    const auto stays = time > newTime;
+    const auto lostTime = time < newTime ? time : newTime;
+    const auto lostOwner = stays ? newOwner : owner;
+    const auto gotTime =
+        __builtin_shufflevector(lostTime, newTime, (Lane ? Lane - 1 : 2 * Width - 1)...);
+    const auto gotOwner =
+        __builtin_shufflevector(lostOwner, newOwner, (Lane ? Lane - 1 : 2 * Width - 1)...);
+    store(&times[First], time > gotTime ? time : gotTime);
+    store(static_cast<void *>(&owners[First]), stays ? owner : gotOwner);
   }
 
-  template <size_t... Lane> void dropEarliest(std::index_sequence<Lane...>) {
-    constexpr size_t Width = sizeof...(Lane);
-    Vector<double, Width> time;
-    Vector<int64_t, Width> owner;
-    load(time, times.data());
-    load(owner, static_cast<void *>(owners.data()));
-    const Vector<double, Width> never{(static_cast<void>(Lane), Never)...};
-    store(times.data(), __builtin_shufflevector(time, never, (Lane + 1)...));
-    store(static_cast<void *>(owners.data()), __builtin_shufflevector(owner, owner, (Lane + 1)...));
-  }
+  static constexpr size_t Closed = ~size_t{0};
+  /// Where the lanes start, on the boundary that vectors need. Before them is an event that never
+  /// comes.
+  static constexpr ptrdiff_t First = 8;
 
-  alignas(64) std::array<double, MaxEventLanes> times;
-  std::array<Transaction *, MaxEventLanes> owners;
+  alignas(64) std::array<double, First + MaxEventLanes> times{0, 0, 0, 0, 0, 0, 0, Never};
+  std::array<Transaction *, First + MaxEventLanes> owners{};
+  size_t count = 0;
 };
 
 } // namespace gpssc::rt

@@ -4,7 +4,7 @@
 //   Slots     A block that seldom has more than one event pending may have a slot for it. The
 //             slots' times stay in registers, so the CPU learns at once which comes next.
 //   The head  The earliest of all other events. Its time stays in a register too.
-//   Lanes     The rest, while they are few.
+//   Lanes     The head and the rest, while they are few.
 //   Calendar  The rest, once the lanes have overflowed.
 #pragma once
 
@@ -12,11 +12,11 @@
 
 namespace gpssc::rt {
 
+OUT_OF_LINE void checkDelay(Simulation &sim, At at, double delay);
+
 /// Notes when a transaction is due. It must then be put in a slot or in the list.
-inline double issueTicket(Run run, At at, Transaction &x, double delay) {
+inline double issueTicket(Run run, Transaction &x, double delay) {
   const double due = run.sim.clock + delay;
-  if (due >= Never)
-    fail(run.sim, at, FaultKind::ClockOverflow, delay);
   x.due = due;
   x.place = Place::Future;
   x.ticket = ++run.sim.lastTicket;
@@ -27,41 +27,55 @@ OUT_OF_LINE void closeLanes(Simulation &sim);
 
 inline void addToList(Run run, Event event) {
   Simulation &sim = run.sim;
-  if (event.due < sim.headTime) {
+  if (sim.lanes.hasRoom(run.facts.eventLanes)) {
+    sim.lanes.add(run.facts.eventLanes, event);
+    if (event.due < sim.headTime) [[unlikely]] {
+      sim.headTime = event.due;
+      sim.head = event.transaction;
+    }
+    return;
+  }
+  if (!sim.lanes.isClosed(run.facts.eventLanes)) [[unlikely]]
+    closeLanes(sim);
+  if (event.due < sim.headTime) [[unlikely]] {
     std::swap(event.due, sim.headTime);
     std::swap(event.transaction, sim.head);
     if (event.due >= Never)
       return;
   }
-  if (sim.lanes.hasRoom(run.facts.eventLanes)) {
-    sim.lanes.add(run.facts.eventLanes, event);
-    return;
-  }
-  if (!sim.lanes.isClosed(run.facts.eventLanes)) [[unlikely]]
-    closeLanes(sim);
   sim.calendar.add(event, sim.clock);
 }
 
-inline Transaction &takeHead(Run run) {
-  Simulation &sim = run.sim;
-  const Event next = sim.lanes.isClosed(run.facts.eventLanes)
-                         ? sim.calendar.takeEarliest(sim.clock)
-                         : sim.lanes.takeEarliest(run.facts.eventLanes);
+inline Transaction &replaceHead(Simulation &sim, Event next) {
   sim.headTime = next.due;
   return *std::exchange(sim.head, next.transaction);
+}
+
+/// The clock must be at its time.
+inline Transaction &takeHead(Run run) {
+  Simulation &sim = run.sim;
+  return replaceHead(sim, sim.lanes.isClosed(run.facts.eventLanes)
+                              ? sim.calendar.takeEarliest(sim.clock)
+                              : sim.lanes.dropEarliest());
+}
+
+inline Transaction &takeFromSlot(Simulation &sim, int64_t slot) {
+  sim.slotTimes[slot] = Never;
+  return *std::exchange(sim.slotOwners[slot], nullptr);
 }
 
 /// For a transaction that has its ticket.
 OUT_OF_LINE void listEvent(Run run, Transaction &x);
 
 inline void schedule(Run run, At at, Transaction &x, double delay) {
-  issueTicket(run, at, x, delay);
+  checkDelay(run.sim, at, delay);
+  issueTicket(run, x, delay);
   listEvent(run, x);
 }
 
-inline void scheduleInSlot(Run run, At at, Transaction &x, double delay, int64_t slot) {
-  const double due = issueTicket(run, at, x, delay);
-  if (run.sim.slotTimes[slot] < Never) [[unlikely]]
+inline void scheduleInSlot(Run run, Transaction &x, double delay, int64_t slot) {
+  const double due = issueTicket(run, x, delay);
+  if (run.sim.slotOwners[slot]) [[unlikely]]
     return listEvent(run, x);
   run.sim.slotTimes[slot] = due;
   run.sim.slotOwners[slot] = &x;

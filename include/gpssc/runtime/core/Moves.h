@@ -43,6 +43,9 @@ inline void makeReady(Run run, Transaction &x) {
   run.sim.currentEvents.addBehindPeers(run.sim.arena, run.facts, x);
 }
 
+/// Looks at the limits, and returns whether the run goes on.
+bool refuel(Run run);
+
 OUT_OF_LINE void wakeSleepers(Run run, RetryChain &chain);
 OUT_OF_LINE void noteWatched(Simulation &sim, RetryChain &chain);
 OUT_OF_LINE void leaveRetryChains(Simulation &sim, Transaction &x);
@@ -100,6 +103,8 @@ void refreshCurrentCounts(Simulation &sim);
 int64_t entryCount(const Simulation &sim, uint32_t block);
 
 OUT_OF_LINE Transaction &freshTransaction(Simulation &sim, At at);
+/// Enters a transaction that is new, or takes out one that is destroyed.
+OUT_OF_LINE void updateIndex(Simulation &sim, Transaction &x);
 
 inline Transaction &createTransaction(Run run, At at, int32_t priority) {
   Simulation &sim = run.sim;
@@ -115,6 +120,8 @@ inline Transaction &createTransaction(Run run, At at, int32_t priority) {
   x->place = Place::Future;
   x->priority = priority;
   x->currentBlock = 0;
+  if (!run[Fact::NoLookups] && sim.transactionsByNumber)
+    updateIndex(sim, *x);
   return *x;
 }
 
@@ -123,12 +130,15 @@ OUT_OF_LINE void settleAffairs(Run run, At at);
 /// Destroys the active transaction.
 inline void destroyTransaction(Run run, At at) {
   Transaction &x = *at.x;
-  if (x.facilitiesOwned || x.hasExtras())
+  const bool mayOwn = !run[Fact::PairedFacilities];
+  if ((mayOwn && x.facilitiesOwned) || (!run[Fact::NoExtras] && x.hasExtras())) [[unlikely]]
     settleAffairs(run, at);
   countIn(run, x.currentBlock, -1);
   x.place = Place::Free;
+  if (!run[Fact::NoLookups] && run.sim.transactionsByNumber)
+    updateIndex(run.sim, x);
   // GPSS/H lets it go, and it then owns the facility for good.
-  if (run[Fact::Rescans] && x.facilitiesOwned)
+  if (run[Fact::Rescans] && mayOwn && x.facilitiesOwned)
     return;
   x.link = run.sim.freeTransactions;
   run.sim.freeTransactions = &x;
@@ -141,7 +151,16 @@ OUT_OF_LINE double takeStampFromExtras(Transaction &x, uint32_t key);
 
 Extras &extrasOf(Simulation &sim, Transaction &x);
 void dropExtras(Simulation &sim, Transaction &x);
-Transaction *findTransaction(const Simulation &sim, int64_t number);
+/// Drops them only if nothing is lost.
+void shedIdleExtras(Simulation &sim, Transaction &x);
+Transaction *findTransaction(Simulation &sim, int64_t number);
+
+/// Puts every waiter on the chains, and in the order, that the rules of GPSS give it. Whoever walks
+/// the chains must call this first.
+void settleChains(Simulation &sim);
+/// The end of a run does this much, so that the counts of the retry chains are right.
+void disbandConvoys(Simulation &sim);
+void sortUserChain(UserChain &chain);
 
 /// Absent if the transaction lacks the parameter.
 Value cellOf(Facts facts, const Transaction &x, int64_t cell);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 namespace gpssc::rt {
 
@@ -33,8 +34,10 @@ protected:
     return state;
   }
 
+  uint64_t state;
+
 private:
-  uint64_t state, start;
+  uint64_t start;
   bool exhausted = false;
 };
 
@@ -51,8 +54,20 @@ public:
   bool happens(int64_t partsPerThousand) override;
 
 private:
+  uint64_t drawBelow(uint64_t n);
+  double drawExponential();
+
   uint64_t unread = 0;
   unsigned unreadBits = 0;
+  /// While exponentials follow each other, each is made one draw early, so that the model need not
+  /// wait for its logarithm. Any other draw first undoes that.
+  struct Ahead {
+    double exponential;
+    uint64_t state, unread;
+    unsigned unreadBits;
+  };
+  std::optional<Ahead> ahead;
+  bool lastWasExponential = false;
 };
 
 /// GPSS/H's. All streams are stretches of one sequence, and each draw takes one step.

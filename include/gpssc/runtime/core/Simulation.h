@@ -90,7 +90,7 @@ struct RunState {
   double alarm = Never;
   int64_t terminationsLeft = 0;
   uint64_t transactionsNumbered = 0;
-  uint64_t turnsGiven = 0;
+  uint64_t turnsGiven = 0, ranksGiven = 0;
   Transaction *freeTransactions = nullptr;
   Chain currentEvents;
   RetryChain clockWatchers;
@@ -101,6 +101,7 @@ struct RunState {
   bool watching = false;
   /// The host will only look when the alarm rings, so that is no reason to outlast the last event.
   bool alarmOnlyLooks = false;
+  bool hasConvoys = false;
   bool primed = false, running = false, printsAtEnd = true;
   /// The block that has just told a TRANSFER that it would admit the transaction.
   uint32_t admittingBlock = 0;
@@ -112,6 +113,8 @@ struct RunState {
   /// The block entries that RESET and CLEAR have taken out of the counts.
   int64_t earlierEntries = 0;
   Extras *freeExtras = nullptr;
+  /// Kept once somebody has looked for one among many.
+  Lazy<std::pmr::unordered_map<uint64_t, Transaction *>> transactionsByNumber;
   std::array<Directory, EntityKindCount> directories;
 
   /// Less the fuel that is left, this is the number of steps taken.

@@ -34,6 +34,16 @@ struct Extras {
     std::pmr::list<Transaction *>::iterator position;
   };
 
+  /// Those who wait behind this transaction, on no chain of their own. See Retry.cpp.
+  struct Convoy {
+    /// 0 if none may join.
+    int64_t condition = 0;
+    /// Of the last member, which may be the leader.
+    double lastKey = 0;
+    Transaction *first = nullptr, *last = nullptr;
+  };
+
+  Convoy convoy;
   std::pmr::vector<Stamp> stamps;
   /// Those whose cells lie past the end of the transaction.
   std::pmr::vector<Parameter> parameters;
@@ -134,7 +144,11 @@ public:
   explicit TransactionPool(size_t recordSize) : recordSize(recordSize) {}
 
   /// A record that has not been handed out since the last rewind.
-  Transaction &fresh();
+  Transaction &fresh() {
+    if (used == chunks.size() * ChunkRecords) [[unlikely]]
+      grow();
+    return record(used++);
+  }
   size_t size() const { return used; }
   void rewind() { used = 0; }
 
@@ -150,6 +164,7 @@ private:
     std::array<std::byte, 64> bytes;
   };
 
+  void grow();
   Transaction &record(size_t index) const {
     auto *chunk = reinterpret_cast<std::byte *>(chunks[index / ChunkRecords].get());
     return *reinterpret_cast<Transaction *>(chunk + index % ChunkRecords * recordSize);

@@ -41,6 +41,12 @@ private:
   uint64_t bits() const { return std::bit_cast<uint64_t>(raw); }
 };
 
+/// Whether a number is positive, and so far from the largest that adding it to a time, or scaling
+/// it by a variate, cannot overflow. One integer comparison tells.
+inline bool isModerate(double number) {
+  return std::bit_cast<uint64_t>(number) - 1 < std::bit_cast<uint64_t>(0x1p900);
+}
+
 /// The longest prefix of `text` that is a finite number, or 0.
 double numericPrefix(std::string_view text);
 

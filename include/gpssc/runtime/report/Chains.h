@@ -40,7 +40,7 @@ void forEachChainMember(const Simulation &sim,
 uint32_t blockOf(const Transaction &x);
 
 /// Every chain that has members, as lines of text.
-void printChains(const Simulation &sim, const std::function<void(std::string_view)> &print);
+void printChains(Simulation &sim, const std::function<void(std::string_view)> &print);
 
 /// Such as "facility BARBER".
 std::string nounAndName(const Simulation &sim, const Entity &entity);
