@@ -10,5 +10,7 @@ add_test(NAME unit COMMAND gpssc-unit-tests)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${LIT} --succinct --verbose --no-progress-bar ${CMAKE_CURRENT_BINARY_DIR})
 
-# Built only so that it is linted; the benchmarks compile it with their own options.
+# Listed only so that they are linted; the benchmarks compile them with their own options.
+add_executable(with-systemc EXCLUDE_FROM_ALL bench/with_systemc.cpp)
+set_target_properties(with-systemc PROPERTIES CXX_STANDARD 17)
 add_executable(yardstick EXCLUDE_FROM_ALL bench/yardstick.cpp)

@@ -4,6 +4,7 @@
 #include "gpssc/compiler/foreign/Foreign.h"
 
 #include <fmt/format.h>
+#include <llvm/IR/MDBuilder.h>
 #include <map>
 
 namespace gpssc::codegen {
@@ -13,6 +14,8 @@ using llvm::CallingConv::PreserveNone;
 
 /// A routine with no calls and no more operations than this is inlined into its callers.
 constexpr size_t LargestInlinedRoutine = 40;
+/// With no more functions than this, each gets its own copy of the dispatcher's shortcuts.
+constexpr size_t MostDispatcherCopies = 16;
 
 llvm::Function *Translator::create(llvm::FunctionType *type, const std::string &name) {
   auto *function = llvm::Function::Create(type, llvm::Function::InternalLinkage, name, module);
@@ -132,27 +135,36 @@ llvm::BasicBlock *Translator::restBlock() {
   return atRest;
 }
 
-void Translator::dispatchFromSlots() {
+void Translator::defineShortcuts(llvm::BasicBlock *otherwise) {
+  const auto require = [&](llvm::Value *condition, llvm::BasicBlock *failing) {
+    llvm::BasicBlock *passing = newBlock();
+    llvm::BranchInst *branch = builder.CreateCondBr(condition, passing, failing);
+    builder.SetInsertPoint(passing);
+    return branch;
+  };
+  require(callRuntime("BeginStep"), otherwise)
+      ->setMetadata(llvm::LLVMContext::MD_prof,
+                    llvm::MDBuilder(module.getContext()).createLikelyBranchWeights());
+  llvm::BasicBlock *busy = newBlock("busy");
+  require(callRuntime("IsIdle"), busy);
+
   std::map<int64_t, int64_t> blocks;
   source.forEachInstruction([&](const ir::Instruction &instruction) {
     if (instruction.op == Op::GenerateInSlot || instruction.op == Op::AdvanceInSlot)
       blocks[instruction.operands.back().as()] = instruction.operands.front().as();
   });
-  if (blocks.empty())
-    return;
-  llvm::BasicBlock *otherwise = newBlock("otherwise"), *next = newBlock();
-  builder.CreateCondBr(callRuntime("MayTakeFromSlots"), next, otherwise);
   for (const auto &[slot, block] : blocks) {
+    llvm::BasicBlock *next = newBlock();
+    require(callRuntime("IsSlotNext", builder.getInt64(slot)), next);
+    tailCall(transitions[block], callRuntime("TakeFromSlot", builder.getInt64(slot)), rows[block]);
     builder.SetInsertPoint(next);
-    llvm::Value *mover = callRuntime("TakeFromSlot", builder.getInt64(slot));
-    llvm::BasicBlock *taken = newBlock("slot");
-    builder.CreateCondBr(builder.CreateIsNotNull(mover), taken, next = newBlock());
-    builder.SetInsertPoint(taken);
-    tailCall(transitions[block], mover, rows[block]);
   }
-  builder.SetInsertPoint(next);
   builder.CreateBr(otherwise);
-  builder.SetInsertPoint(otherwise);
+
+  builder.SetInsertPoint(busy);
+  require(callRuntime("IsAnyReady"), otherwise);
+  transaction = callRuntime("TakeReady");
+  resumeAt(callRuntime("NextBlock"));
 }
 
 void Translator::defineDispatcher() {
@@ -162,7 +174,19 @@ void Translator::defineDispatcher() {
 
   begin(*dispatcher);
   transaction = llvm::ConstantPointerNull::get(pointer);
-  dispatchFromSlots();
+  if (kind == BodyKind::Specialised) {
+    llvm::Function *general = createTransition("dispatch.general");
+    llvm::BasicBlock *otherwise = newBlock("otherwise");
+    defineShortcuts(otherwise);
+    builder.SetInsertPoint(otherwise);
+    tailCall(general, llvm::PoisonValue::get(pointer));
+    if (groups.size() <= MostDispatcherCopies)
+      dispatcher->addFnAttr(llvm::Attribute::AlwaysInline);
+    begin(*general);
+    transaction = llvm::ConstantPointerNull::get(pointer);
+  } else {
+    callRuntime("BeginStep");
+  }
   transaction = callRuntime("NextTransaction");
   llvm::BasicBlock *moves = newBlock("moves"), *ended = newBlock("ended");
   builder.CreateCondBr(builder.CreateIsNotNull(transaction), moves, ended);

@@ -39,6 +39,13 @@ constexpr FactWords Words[] = {
      "this traces, steps or stops the run, so every block checks for that"},
     {Fact::NoIntegration, "nothing is integrated, so the clock jumps from event to event",
      "this variable is integrated, so the clock moves in steps"},
+    {Fact::FixedStreams, "each distribution draws on one stream, so none checks which",
+     "this computes its stream, so every distribution checks which it is"},
+    {Fact::NoLookups, "no transaction is looked up by its number, so none is indexed",
+     "this finds a transaction by its number, so a large run keeps an index of them"},
+    {Fact::PairedFacilities, "each SEIZE is paired with its RELEASE, so no owner is checked", ""},
+    {Fact::NoExtras, "each QUEUE is paired with its DEPART, and no transaction has a side record",
+     ""},
 };
 
 std::string counted(size_t count, std::string_view one, std::string_view many) {
@@ -54,6 +61,7 @@ public:
     facts();
     entities();
     variables();
+    waiters();
     events();
     code(groups);
     for (const auto &[place, message] : obstacles)
@@ -156,6 +164,16 @@ private:
     blame(linesWith(optimised, [](const Instruction &i) { return i.op == Op::VariableValue; }),
           "this variable is called through a pointer, since it has no fixed address or has several "
           "definitions");
+  }
+
+  void waiters() {
+    const Lines joint =
+        linesWith(optimised, [](const Instruction &i) { return i.op == Op::RetryInConvoy; });
+    if (!joint.empty())
+      achieved(fmt::format("those who wait at {} try again in convoys", listed(joint)));
+    blame(linesWith(optimised, [](const Instruction &i) { return i.op == Op::Retry; }),
+          "each change makes everybody who waits here try again, since one's failure says nothing "
+          "of the next");
   }
 
   void events() {

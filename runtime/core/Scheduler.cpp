@@ -199,32 +199,39 @@ OUT_OF_LINE Transaction *nextUnderMonitor(Run run) {
   return nullptr;
 }
 
-INLINE_OPERATION(bool, MayTakeFromSlots) {
+INLINE_OPERATION(bool, BeginStep) {
   Simulation &sim = run.sim;
-  if (--sim.fuel < 0) [[unlikely]]
-    return false;
-  return sim.currentEvents.empty() && nobodyWatchesClock(run) &&
-         (run[Fact::Unmonitored] || !sim.monitor.isActive()) &&
+  return --sim.fuel >= 0 && (run[Fact::Unmonitored] || !sim.monitor.isActive()) &&
          (run[Fact::NoIntegration] || !sim.integrator);
 }
 
+INLINE_OPERATION(bool, IsIdle) { return run.sim.currentEvents.empty() && nobodyWatchesClock(run); }
+
+INLINE_OPERATION(bool, IsSlotNext, int64_t slot) {
+  const Simulation &sim = run.sim;
+  return sim.slotTimes[slot] < earliestWithSlots(run, std::min(sim.alarm, sim.headTime), slot);
+}
+
 INLINE_OPERATION(Transaction *, TakeFromSlot, int64_t slot) {
-  Simulation &sim = run.sim;
-  const double due = sim.slotTimes[slot];
-  if (!(due < earliestWithSlots(run, std::min(sim.headTime, sim.alarm), slot)))
-    return nullptr;
-  sim.clock = due;
-  Transaction *x = &takeFromSlot(sim, slot);
-  __builtin_assume(x);
-  x->place = Place::Active;
-  giveTurn(run, *x);
-  return x;
+  run.sim.clock = run.sim.slotTimes[slot];
+  Transaction &x = takeFromSlot(run.sim, slot);
+  x.place = Place::Active;
+  giveTurn(run, x);
+  return &x;
+}
+
+INLINE_OPERATION(bool, IsAnyReady) {
+  const Transaction *x = run.sim.currentEvents.first();
+  return x && (!run[Fact::Rescans] || !(x->flags & Transaction::Nominated));
+}
+
+INLINE_OPERATION(Transaction *, TakeReady) {
+  Transaction &x = run.sim.currentEvents.takeFirst(run.facts);
+  x.place = Place::Active;
+  return &x;
 }
 
 INLINE_OPERATION(Transaction *, NextTransaction) {
-  // Otherwise gpssc_MayTakeFromSlots has counted this step.
-  if (!run.facts.eventSlots)
-    --run.sim.fuel;
   if (__builtin_expect(run.sim.fuel < 0, 0) && !refuel(run))
     return nullptr;
   if (!run[Fact::Unmonitored] && run.sim.monitor.isActive())

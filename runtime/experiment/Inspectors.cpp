@@ -94,7 +94,7 @@ double Lookout::nextTime() const {
   return std::min(page ? timeline.nextTime() : Never, next < times.size() ? times[next] : Never);
 }
 
-void Lookout::catchUp(const Simulation &sim) {
+void Lookout::catchUp(Simulation &sim) {
   if (!isLooking())
     return;
   if (page)

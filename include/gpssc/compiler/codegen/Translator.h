@@ -30,8 +30,8 @@ private:
   void tailCall(llvm::Value *callee, llvm::Value *mover, llvm::Value *row = nullptr);
   void resumeAt(llvm::Value *block);
   llvm::BasicBlock *restBlock();
-  /// An event in a slot goes straight to its own block's transition.
-  void dispatchFromSlots();
+  /// The ways to the next transaction that need no call. One in a slot goes straight to its block.
+  void defineShortcuts(llvm::BasicBlock *otherwise);
   void defineDispatcher();
   /// Lays out an rt::Body.
   void defineBody(unsigned cpuLevel);

@@ -42,13 +42,18 @@ using Returned = std::conditional_t<TraitSet == Rests, bool, Result>;
 
 // What the dispatcher is made of.
 
-/// Whether the next to move may be taken straight from a slot.
-extern "C" bool gpssc_MayTakeFromSlots(Run run, At);
-/// The transaction in that slot if it moves next and alone, or else null.
+/// Counts a step, and says whether the shortcuts that follow may be tried.
+extern "C" bool gpssc_BeginStep(Run run, At);
+/// Whether nothing is left to do at this time.
+extern "C" bool gpssc_IsIdle(Run run, At);
+/// Whether the event in that slot comes next, and alone.
+extern "C" bool gpssc_IsSlotNext(Run run, At, int64_t slot);
 extern "C" Transaction *gpssc_TakeFromSlot(Run run, At, int64_t slot);
+extern "C" bool gpssc_IsAnyReady(Run run, At);
+extern "C" Transaction *gpssc_TakeReady(Run run, At);
 /// Follows an `advance` that has rested. Doing this in one place keeps the transitions small.
 extern "C" void gpssc_FinishAdvance(Run run, At at);
-/// The transaction to move next, or null if the run is over.
+/// The general way to the transaction to move next, or null if the run is over.
 extern "C" Transaction *gpssc_NextTransaction(Run run, At);
 /// The block that the active transaction is bound for.
 extern "C" uint32_t gpssc_NextBlock(Run run, At at);

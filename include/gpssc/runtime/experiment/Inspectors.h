@@ -42,7 +42,7 @@ public:
   bool onlyLooks() const override { return true; }
 
   /// To be called wherever a RESET, or the end of the commands, may come next.
-  void catchUp(const Simulation &sim);
+  void catchUp(Simulation &sim);
   void reported(const Simulation &sim);
 
   bool isWanted() const { return page || !times.empty(); }
