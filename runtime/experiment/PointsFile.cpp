@@ -21,12 +21,31 @@ std::string decodeUtf16(std::string_view bytes) {
   return std::filesystem::path(units).string();
 }
 
+/// Takes the marks between thousands out of a number such as 1,234.5 or 1 234, where they cannot be
+/// decimal ones.
+std::string ungrouped(std::string cell) {
+  const size_t start = cell.starts_with('-'), first = cell.find_first_not_of("0123456789", start);
+  if (first == std::string::npos || first == start || first > start + 3 ||
+      !std::strchr(" ,.'", cell[first]))
+    return cell;
+  const char mark = cell[first];
+  std::string plain = cell.substr(0, first);
+  size_t at = first;
+  for (; at + 4 <= cell.size() && cell[at] == mark &&
+         std::ranges::all_of(cell.substr(at + 1, 3), isDigit);
+       at += 4)
+    plain += cell.substr(at + 1, 3);
+  const bool hasDecimals = at < cell.size() && cell[at] != mark && std::strchr(",.", cell[at]);
+  const bool isWhole = at == cell.size() && (at > first + 4 || !std::strchr(",.", mark));
+  return at > first && (hasDecimals || isWhole) ? plain + cell.substr(at) : cell;
+}
+
 /// Without the blanks around it, of which a no-break space is one.
 std::string cleaned(std::string cell) {
   for (const std::string_view blank : {"\xC2\xA0", "\xA0", "\t", "\r", "\n", "\x1A"})
     for (size_t at = 0; (at = cell.find(blank, at)) != std::string::npos;)
       cell.replace(at, blank.size(), " ");
-  return std::string(trim(cell));
+  return ungrouped(std::string(trim(cell)));
 }
 
 /// Empty cells at the end of a row are left off.

@@ -47,6 +47,7 @@ void writeCsv(const StudyResult &result) {
              fmt::join(figureNames(study), ","), study.choosesWarmup ? ",warmup" : "",
              study.goal ? ",best" : "");
   std::vector<std::string> names;
+  names.reserve(result.measures.size());
   for (const MeasureName &measure : result.measures)
     names.push_back(csvField(measure.name));
 
@@ -87,28 +88,32 @@ Json valuesAt(const Design &design, uint64_t point) {
   return values;
 }
 
-Json jsonOfPoint(const StudyResult &result, uint64_t index, std::span<const std::string> names) {
+std::string dump(const Json &json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+/// One object serves for all points in turn, which saves making its members anew.
+void fillPoint(Json &object, const StudyResult &result, uint64_t index,
+               std::span<const std::string> names) {
   const PointResult &point = result.points[index];
-  Json object{{"values", valuesAt(result.study.design, index)},
-              {"replications", point.replications},
-              {"failed", point.failed},
-              {"growing", point.growing}};
+  object["values"] = valuesAt(result.study.design, index);
+  object["replications"] = point.replications;
+  object["failed"] = point.failed;
+  object["growing"] = point.growing;
   if (result.study.choosesWarmup)
     object["warmup"] = point.warmup;
-  Json &rows = object["measures"];
+  auto &entries = object.emplace("measures", Json::array()).first->get_ref<Json::array_t &>();
+  entries.resize(point.rows.size());
   std::vector<double> figures;
-  for (const ResultRow &row : point.rows) {
-    Json &entry = rows.emplace_back(Json::object());
-    entry.get_ref<Json::object_t &>().reserve(names.size() + 4);
-    entry["run"] = row.run;
-    entry["measure"] = result.measures[row.measure].name;
-    entry["replications"] = row.summary.count;
+  for (Json *entry = entries.data(); const ResultRow &row : point.rows) {
+    (*entry)["run"] = row.run;
+    (*entry)["measure"] = result.measures[row.measure].name;
+    (*entry)["replications"] = row.summary.count;
     gatherFigures(result.study, row, figures);
     for (size_t i = 0; i < names.size(); ++i)
-      entry[names[i]] = figures[i];
-    entry["without_value"] = row.withoutValue;
+      (*entry)[names[i]] = figures[i];
+    (*entry++)["without_value"] = row.withoutValue;
   }
-  return object;
 }
 
 void writeJson(const StudyResult &result) {
@@ -131,10 +136,15 @@ void writeJson(const StudyResult &result) {
                              {"verdict", selection->verdict}};
   }
   const std::vector<std::string> names = figureNames(study);
-  Json &points = document["points"];
-  for (uint64_t point = 0; point < result.points.size(); ++point)
-    points.push_back(jsonOfPoint(result, point, names));
-  fmt::print("{}\n", document.dump(2, ' ', false, Json::error_handler_t::replace));
+  // The points follow on a line each, so that the whole is never in memory.
+  const std::string head = dump(document, 2);
+  fmt::print("{},\n  \"points\": [", std::string_view(head).substr(0, head.rfind('\n')));
+  Json object;
+  for (uint64_t point = 0; point < result.points.size(); ++point) {
+    fillPoint(object, result, point, names);
+    fmt::print("{}\n    {}", point ? "," : "", dump(object));
+  }
+  fmt::print("\n  ]\n}}\n");
 }
 
 class TextSummary {
@@ -143,6 +153,8 @@ public:
       : result(result), study(result.study), severalRuns(result.hasSeveralRuns()) {
     for (const MeasureName &measure : result.measures)
       width = std::max(width, measure.name.size());
+    for (const MeasureName &measure : result.measures)
+      paddedNames.push_back(fmt::format("{:<{}}", measure.name, width));
     const std::string interval = fmt::format("{}% INTERVAL", study.confidence);
     heading = fmt::format("{:<{}} {:>9}{:>12}{:>12}{:>24}{:>12}{:>12}", "MEASURE", width, "N",
                           "MEAN", "STD.DEV.", interval, "MIN", "MAX");
@@ -221,24 +233,32 @@ private:
   }
 
   void writeRow(const ResultRow &row, uint64_t count, std::span<const double> values) {
-    fmt::format_to(out, FMT_COMPILE("{:<{}} {:>9}"), result.measures[row.measure].name, width,
-                   count);
+    text.append(paddedNames[row.measure]);
+    writeCell(10, count);
     for (const double value : values) {
-      std::array<char, 32> digits{'-'};
-      const char *end = std::isnan(value) ? digits.data() + 1
-                                          : std::to_chars(digits.begin(), digits.end(), value,
-                                                          std::chars_format::general, 6)
-                                                .ptr;
-      for (auto blanks = std::max<ptrdiff_t>(12 - (end - digits.data()), 1); blanks > 0; --blanks)
-        text.push_back(' ');
-      text.append(static_cast<const char *>(digits.data()), end);
+      if (std::isnan(value))
+        text.append(std::string_view("           -"));
+      else if (std::abs(value) < 1e6 && value == static_cast<int>(value))
+        writeCell(12, static_cast<int>(value));
+      else
+        writeCell(12, value, std::chars_format::general, 6);
     }
+  }
+
+  /// Several times faster than fmt's padding and rounding, which counts with thousands of points.
+  void writeCell(ptrdiff_t cellWidth, auto... number) {
+    std::array<char, 48> cell;
+    cell.fill(' ');
+    char *digits = cell.data() + cellWidth;
+    const char *end = std::to_chars(digits, cell.end(), number...).ptr;
+    text.append(std::min<const char *>(end - cellWidth, digits - 1), end);
   }
 
   const StudyResult &result;
   const Study &study;
   const bool severalRuns;
   size_t width = std::string_view("MEASURE").size();
+  std::vector<std::string> paddedNames;
   std::string heading, pairedHeading;
   fmt::memory_buffer text;
   const fmt::appender out{text};
