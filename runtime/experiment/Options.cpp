@@ -15,9 +15,8 @@ constexpr uint64_t LargestCount = uint64_t{1} << 53;
 /// CLI11 alone would take 010 as octal and -1 as a huge number.
 std::optional<uint64_t> parseWhole(std::string_view text, uint64_t least, uint64_t most) {
   uint64_t value = 0;
-  const char *end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, value);
-  if (result.ec != std::errc() || result.ptr != end || value < least || value > most)
+  const auto result = std::from_chars(text.begin(), text.end(), value);
+  if (result.ec != std::errc() || result.ptr != text.end() || value < least || value > most)
     return std::nullopt;
   return value;
 }
@@ -75,15 +74,17 @@ public:
 
   /// `read` gives nothing for text that is not what is `needed`.
   template <class Target, class Read>
-  CLI::Option *value(const char *name, Target &target, const char *form, Read read,
+  CLI::Option *value(const char *name, Target &target, const char *form, const Read &read,
                      const std::string &needed, const char *help) {
-    const auto store = [=, &target](const CLI::results_t &texts) {
+    const auto store = [=, &target, read = std::decay_t<Read>(read)](const CLI::results_t &texts) {
       for (const std::string &text : texts) {
         const auto parsed = read(text);
         if (!parsed)
           throw CLI::ValidationError(name, fmt::format("needs {}, not '{}'", needed, text));
         if constexpr (requires { target.push_back(*parsed); })
           target.push_back(*parsed);
+        else if constexpr (std::is_same_v<const Target, decltype(parsed)>)
+          target = parsed;
         else
           target = *parsed;
       }

@@ -14,8 +14,10 @@ namespace {
 
 std::string abridged(double number) {
   size_t thousands = 0;
-  for (; number >= 999.5 && thousands < 4; number /= 1000)
+  while (number >= 999.5 && thousands < 4) {
+    number /= 1000;
     ++thousands;
+  }
   return fmt::format("{:.3g}{}", number, std::array{"", "k", "M", "G", "T"}[thousands]);
 }
 
