@@ -2,8 +2,8 @@ find_package(GTest REQUIRED)
 find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 
 add_executable(gpssc-unit-tests
-  unit/ChainsTest.cpp unit/DistributionsTest.cpp unit/StatisticsTest.cpp unit/StreamsTest.cpp
-  unit/StudyTest.cpp unit/ValuesTest.cpp)
+  unit/ChainsTest.cpp unit/DistributionsTest.cpp unit/EscapingTest.cpp unit/StatisticsTest.cpp
+  unit/StreamsTest.cpp unit/StudyTest.cpp unit/ValuesTest.cpp)
 target_link_libraries(gpssc-unit-tests PRIVATE gpsscRuntime Boost::headers GTest::gtest_main)
 add_test(NAME unit COMMAND gpssc-unit-tests)
 

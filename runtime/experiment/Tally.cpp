@@ -25,6 +25,13 @@ Attribute attributeIn(std::string_view name) {
   return split ? split->attribute : Attribute::X;
 }
 
+/// A steady queue now and then ends a run near its longest. A short one does so often enough that
+/// it takes more than a few replications to tell.
+bool Tally::Growth::isTelling(uint64_t outOf) const {
+  const auto all = static_cast<double>(outOf);
+  return 3 * whenLong > outOf || static_cast<double>(count) > all / 3 + std::sqrt(all);
+}
+
 void Tally::Cell::merge(const Cell &other) {
   values.merge(other.values);
   differences.merge(other.differences);
@@ -86,8 +93,12 @@ void Tally::addFindings(const Batch &batch) {
     if (cell->sketch)
       cell->sketch->add(finding.value);
   }
-  for (const Batch::Finding &finding : batch.growing)
-    ++runs[finding.run].growing[batch.names[finding.name]];
+  for (const Batch::Finding &finding : batch.growing) {
+    constexpr double LongQueue = 20;
+    Growth &growth = runs[finding.run].growing[batch.names[finding.name]];
+    ++growth.count;
+    growth.whenLong += finding.value >= LongQueue;
+  }
 }
 
 void Tally::merge(const Tally &other) {
@@ -102,8 +113,10 @@ void Tally::merge(const Tally &other) {
       into.planned[i].merge(from.planned[i]);
     for (const auto &[name, cell] : from.discovered)
       into.discovered.try_emplace(name, emptyCell()).first->second.merge(cell);
-    for (const auto &[name, count] : from.growing)
-      into.growing[name] += count;
+    for (const auto &[name, growth] : from.growing) {
+      into.growing[name].count += growth.count;
+      into.growing[name].whenLong += growth.whenLong;
+    }
   }
 }
 
@@ -169,9 +182,8 @@ PointResult Tally::summarise(const std::function<uint32_t(const std::string &)> 
         cell.sketch->add(0, zeros);
       result.rows.push_back(rowOf(cell, run, indexOf(name)));
     }
-    // Even a steady queue now and then ends a run near its longest.
-    for (const auto &[name, count] : tally.growing)
-      if (3 * count > tally.replications && !std::ranges::count(result.growing, name))
+    for (const auto &[name, growth] : tally.growing)
+      if (growth.isTelling(tally.replications) && !std::ranges::count(result.growing, name))
         result.growing.push_back(name);
   }
   return result;

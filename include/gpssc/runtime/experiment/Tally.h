@@ -35,11 +35,17 @@ private:
     Accumulator values, differences;
     std::optional<Sketch> sketch;
   };
+  /// The replications in which a queue was growing, and those of them in which it was long too.
+  struct Growth {
+    bool isTelling(uint64_t outOf) const;
+
+    uint64_t count = 0, whenLong = 0;
+  };
   struct RunTally {
     uint64_t replications = 0;
     std::vector<Cell> planned;
     std::map<std::string, Cell> discovered;
-    std::map<std::string, uint64_t> growing;
+    std::map<std::string, Growth> growing;
   };
 
   Cell emptyCell() const;
