@@ -10,8 +10,8 @@ file(MAKE_DIRECTORY ${resources})
 # ld.lld's relocatable output does not link again.
 find_program(GNU_LD ld.bfd REQUIRED)
 
-add_library(gpsscCommon STATIC common/Excerpt.cpp common/ModelInfo.cpp common/Paths.cpp)
-target_link_libraries(gpsscCommon PUBLIC fmt::fmt-header-only PRIVATE nlohmann_json::nlohmann_json)
+add_library(gpsscCommon STATIC common/Excerpt.cpp common/Format.cpp common/ModelInfo.cpp common/Paths.cpp)
+target_link_libraries(gpsscCommon PRIVATE nlohmann_json::nlohmann_json)
 
 # Take musl's elementary functions under names of our own; see core/Math.h. The core uses only
 # the first few, and the rest are for the user's C++.
@@ -47,7 +47,6 @@ add_library(gpsscMain OBJECT experiment/Main.cpp)
 target_link_libraries(gpsscMain PRIVATE gpsscRuntime)
 
 target_compile_options(gpsscBitcode PRIVATE -emit-llvm -O2 -g0)
-target_link_libraries(gpsscBitcode PRIVATE fmt::fmt-header-only)
 set_target_properties(gpsscBitcode PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # What is not inlined is called in runtime.o, so its definition can go.

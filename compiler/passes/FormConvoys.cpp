@@ -5,7 +5,6 @@
 // it waits. This expects one block to a transition.
 #include "gpssc/compiler/passes/Passes.h"
 
-#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 #include <map>
 
@@ -53,31 +52,17 @@ public:
     const std::optional<Wait> wait = analyse(tests, code.registers);
     if (!wait)
       return;
-    ir::BasicBlock rewritten;
-    const auto emit = [&](Op op, llvm::ArrayRef<ir::Operand> operands) -> ir::Operand {
-      const ir::Register result =
-          info(op).result == ir::Type::None ? ir::Register::None : code.newRegister();
-      rewritten.push_back({op, result, part->front().location, {operands.begin(), operands.end()}});
-      return result;
-    };
-    ir::Operand key = wait->key, settlesGreater = wait->relation != Relation::NE;
-    if (wait->relation == Relation::E)
-      settlesGreater = emit(Op::Compare, {Relation::L, wait->shared, key});
-    if (wait->relation == Relation::L || wait->relation == Relation::LE)
-      key = emit(Op::Negate, {key});
-    const std::vector<int64_t> identity =
-        wait->identity.empty() ? std::vector<int64_t>{block} : wait->identity;
-    emit(Op::RetryInConvoy,
-         {block, conditions.try_emplace(identity, conditions.size() + 1).first->second, key,
-          settlesGreater});
-    rewritten.insert(rewritten.end(), part->begin() + 1, part->end());
-    *part = std::move(rewritten);
+    const auto identity = wait->identity.empty() ? std::vector<int64_t>{block} : wait->identity;
+    const int64_t condition = conditions.try_emplace(identity, conditions.size() + 1).first->second;
+    part->front().op = Op::RetryInConvoy;
+    part->front().operands = {block, condition, wait->relation, wait->shared, wait->key};
   }
 
 private:
-  /// The transaction waits until `shared` stands in `relation` to `key`.
+  /// The transaction waits until `shared` stands in `relation` to `key`. By default that never
+  /// holds, so that the leader's failure settles everybody's.
   struct Wait {
-    Relation relation = Relation::GE;
+    Relation relation = Relation::L;
     ir::Operand shared = 0.0, key = 0.0;
     /// Is equal for blocks that ask the same of whatever entity they watch. Empty if not known.
     std::vector<int64_t> identity;

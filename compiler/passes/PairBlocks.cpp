@@ -51,7 +51,8 @@ public:
       facts.prove(Fact::PairedFacilities);
     if (!facts[Fact::FixedParameters] || anyQueueComputed || facts.cells + MostHeld > MaxCells)
       return;
-    if (unpaired.empty() && !joinsGroups && facts[Fact::NoInterrupts] && facts[Fact::NoRetries])
+    if (unpaired.empty() && facts[Fact::NoGroups] && facts[Fact::NoInterrupts] &&
+        facts[Fact::NoRetries])
       facts.prove(Fact::NoExtras);
 
     // With no side record, its place in the transaction serves as cell -1.
@@ -161,7 +162,6 @@ private:
       if (op == Op::Terminate || op == Op::Assemble)
         for (const auto &[slot, always] : held)
           facilitiesPaired &= heldWith.contains(slot);
-      joinsGroups |= op == Op::JoinGroup;
       sendOn(instruction, held);
       for (size_t i = 0; i < instruction.operands.size(); ++i)
         if (instruction.operandType(i) == ir::Type::Label)
@@ -180,7 +180,7 @@ private:
   /// For every queue, those that may be held at the same time.
   std::map<int64_t, std::set<int64_t>> heldWith;
   std::set<int64_t> unpaired;
-  bool facilitiesPaired = true, anyQueueComputed = false, joinsGroups = false, isLost = false;
+  bool facilitiesPaired = true, anyQueueComputed = false, isLost = false;
 };
 
 } // namespace

@@ -31,6 +31,8 @@ std::optional<Fact> factBrokenBy(const ir::Instruction &instruction) {
   case Op::Adopt: return Fact::NoFamilies;
   case Op::AttachTable: return Fact::NoQueueTables;
   case Op::Sample: return onlyIf(operands[2].isRegister(), Fact::FixedStreams);
+  case Op::JoinGroup: return Fact::NoGroups;
+  case Op::WasDelayed: return Fact::RefusalsUnread;
   case Op::Displace: return Fact::NoLookups;
   case Op::Library:
     return operands[0] == Builtin::QueryXNParameter

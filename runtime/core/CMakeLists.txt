@@ -7,4 +7,4 @@ set(operationSources
 target_sources(gpsscBitcode PRIVATE ${operationSources} Declarations.cpp)
 target_sources(gpsscRuntime PRIVATE ${operationSources}
   Arena.cpp Calendar.cpp Chain.cpp Commands.cpp Fault.cpp FutureEvents.cpp Groups.cpp Integrator.cpp
-  OriginalStreams.cpp Simulation.cpp Streams.cpp Strings.cpp Tables.cpp)
+  OriginalStreams.cpp Settle.cpp Simulation.cpp Streams.cpp Strings.cpp Tables.cpp)

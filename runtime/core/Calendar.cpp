@@ -15,7 +15,7 @@ constexpr double WaitsCovered = 6;
 
 /// Sparse buckets save comparisons, until the ring outgrows the cache.
 size_t bucketsFor(size_t events) {
-  const size_t perEvent = events < 4096 ? 32 : 4;
+  const size_t perEvent = events < 4096 ? 32 : 8;
   return std::bit_ceil(std::max(events * perEvent, FewestBuckets));
 }
 
@@ -58,6 +58,8 @@ void Calendar::file(Transaction &x) {
 }
 
 void Calendar::fileInHeap(Transaction &x) {
+  // Overflow::isStale reads this, even where nothing else keeps it.
+  x.place = Place::Future;
   heap.push_back({x.due, x.ticket, &x});
   std::ranges::push_heap(heap, std::greater());
   heapTop = heap.front().due;

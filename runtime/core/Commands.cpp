@@ -80,11 +80,6 @@ void emptyEntities(Simulation &sim, bool keepsValues) {
 
 } // namespace
 
-void settleChains(Simulation &sim) {
-  disbandConvoys(sim);
-  sim.forEach<UserChain>(sortUserChain);
-}
-
 COLD_OPERATION(Value, Setting, int64_t setting, Value value) {
   return run.sim.options.pins[setting].value_or(value);
 }

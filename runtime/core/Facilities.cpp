@@ -255,7 +255,7 @@ COLD_OPERATION(bool, Preempt, Facility &facility, uint32_t block, bool byPriorit
   if (byPriority || facility.unavailable) {
     delayOn(run, facility.delay, x, block);
   } else {
-    noteRefusal(x);
+    noteRefusal(run, x);
     x.nextBlock = block;
     x.place = Place::Pending;
     x.holder = &facility;

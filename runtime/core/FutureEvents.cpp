@@ -16,7 +16,7 @@ void closeLanes(Simulation &sim) {
   sim.lanes.close();
 }
 
-void listEvent(Run run, Transaction &x) { addToList(run, {x.due, &x}); }
+void listEvent(Run run, Event event) { addToList(run, event); }
 
 void takeEventsDueNow(Run run) {
   Simulation &sim = run.sim;
@@ -57,7 +57,9 @@ std::vector<Transaction *> futureEvents(const Simulation &sim) {
   } else {
     events.assign(sim.lanes.members().begin(), sim.lanes.members().end());
   }
-  std::ranges::copy_if(sim.slotOwners, std::back_inserter(events), std::identity());
+  for (unsigned slot = 0; slot < MaxEventSlots; ++slot)
+    if (sim.slotOwners[slot])
+      events.emplace_back(sim.slotOwners[slot])->due = sim.slotTimes[slot];
   std::ranges::sort(events, {}, [](const Transaction *x) { return std::pair(x->due, x->ticket); });
   return events;
 }
@@ -78,7 +80,7 @@ void keepTicketsInRange(Simulation &sim) {
   clearFutureEvents(sim);
   for (Transaction *x : events) {
     x->ticket = ++sim.lastTicket;
-    listEvent(Run(sim), *x);
+    listEvent(Run(sim), {x->due, x});
   }
 }
 

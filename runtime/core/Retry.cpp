@@ -1,9 +1,10 @@
 // Retry chains: how a transaction that TEST, GATE or TRANSFER has refused learns to try again.
 //
 // A change wakes everybody on the entity's chain, and mostly all but one fail again. So that this
-// does not cost in proportion to their number, neighbours on a chain form a convoy wherever the
-// compiler has shown that if one fails, the next will. Only its leader is on the chains, and is
-// woken. When the leader gets through, the next takes its place and tries in its turn.
+// does not cost in proportion to their number, neighbours on a chain form a convoy if each waits
+// for the same value to pass a key of its own. Only the leader is on the chains, and is woken. When
+// it fails, the bounds of the keys mostly show that all would. If not, or if it gets through, the
+// next takes its place and tries in its turn.
 #include "gpssc/runtime/core/Moves.h"
 
 namespace gpssc::rt {
@@ -44,6 +45,7 @@ void removeLinks(Simulation &sim, Transaction &x) {
 Transaction &detachFollowers(Simulation &sim, Transaction &leader) {
   Extras::Convoy convoy = std::exchange(leader.extras->convoy, {});
   Transaction &next = *convoy.first;
+  --convoy.size;
   convoy.first = &next == convoy.last ? nullptr : next.link;
   extrasOf(sim, next).convoy = convoy;
   for (RetryLink *link : leader.extras->retries)
@@ -92,6 +94,21 @@ Transaction *findLeader(Run run, Transaction &x, int64_t condition, size_t mostS
                     (!run[Fact::Rescans] ||
                      (convoy.first ? convoy.last : leader)->turn(run.facts) < x.turn(run.facts));
   return fits ? leader : nullptr;
+}
+
+bool anyMayPass(const Extras::Convoy &convoy, Relation relation, double value) {
+  if (relation == Relation::E)
+    return convoy.least <= value && value <= convoy.most;
+  return holds(relation, value, convoy.least) || holds(relation, value, convoy.most);
+}
+
+Extras::Convoy joined(const Extras::Convoy &front, const Extras::Convoy &back) {
+  return {front.condition,
+          std::min(front.least, back.least),
+          std::max(front.most, back.most),
+          front.ascends && back.ascends && front.most <= back.least,
+          front.descends && back.descends && front.least >= back.most,
+          front.size + back.size};
 }
 
 } // namespace
@@ -156,35 +173,42 @@ COLD_OPERATION(void, Retry, uint32_t resume) {
       addLink(sim, x, *chain, nullptr);
   for (const RetryLink *link : links)
     link->chain->hasSleepers = true;
-  noteRefusal(x);
+  noteRefusal(run, x);
   x.nextBlock = resume;
   x.place = Place::Retrying;
 }
 
-/// This failure means that of everybody at `condition` who watches the same chains and has the same
-/// key or, if `settlesGreater`, a greater one.
-COLD_OPERATION(void, RetryInConvoy, uint32_t resume, int64_t condition, double key,
-               bool settlesGreater) {
+/// Everybody at `condition` who watches the same chains waits for `value` to stand in `relation` to
+/// its own key.
+COLD_OPERATION(void, RetryInConvoy, uint32_t resume, int64_t condition, Relation relation,
+               double value, double key) {
   Transaction &x = *at.x;
   // A chain has about one link for each priority, and only a newcomer can afford to pass them all.
   const size_t mostSkipped = x.flags & Transaction::OnRetryChains ? 4 : ~size_t{0};
   gpssc_Retry(run, at, resume);
-  if (hasFollowers(x) && !settlesGreater && x.extras->convoy.lastKey != key)
-    releaseFollowers(run, x);
   Extras::Convoy &own = x.extras->convoy;
+  own.least = own.ascends ? key : own.least;
+  own.most = own.descends ? key : own.most;
+  if (own.first && anyMayPass(own, relation, value))
+    releaseFollowers(run, x);
   if (!own.first)
-    own = {condition, key};
+    own = {condition, key, key};
 
   Transaction *leader = findLeader(run, x, condition, mostSkipped);
   if (!leader)
     return;
-  Extras::Convoy &convoy = leader->extras->convoy;
-  if (settlesGreater ? key < convoy.lastKey : key != convoy.lastKey)
+  Extras::Convoy &front = leader->extras->convoy;
+  Extras::Convoy both = joined(front, own);
+  // Where the keys are in no order, all may have to be tried for the sake of one.
+  constexpr uint32_t MostInNoOrder = 128;
+  if (anyMayPass(both, relation, value) ||
+      (!both.ascends && !both.descends && both.size > MostInNoOrder))
     return;
-  (convoy.first ? convoy.last->link : convoy.first) = &x;
+  (front.first ? front.last->link : front.first) = &x;
   x.link = own.first;
-  convoy.last = own.first ? own.last : &x;
-  convoy.lastKey = own.lastKey;
+  both.first = front.first;
+  both.last = own.first ? own.last : &x;
+  front = both;
   removeLinks(run.sim, x);
   shedIdleExtras(run.sim, x);
   run.sim.hasConvoys = true;

@@ -45,6 +45,7 @@ void readyAtRandom(Run run) {
 }
 
 [[noreturn]] void failWithNothingToMove(Simulation &sim) {
+  settleChains(sim);
   // The oldest waiter's block is the likeliest cause.
   const Transaction *oldest = nullptr;
   sim.transactions.forEachLive([&](const Transaction &x) {
@@ -172,10 +173,11 @@ OUT_OF_LINE bool refuel(Run run) {
     return true;
   Transaction *x = takeNext(run);
   const ModelInfo &info = sim.model.info;
-  if (x)
-    fail(sim, {x, info.blocks[std::min(x->nextBlock, info.blockCount())].location}, limit->first,
-         limit->second);
-  return false;
+  if (!x)
+    return false;
+  x->place = Place::Active;
+  fail(sim, {x, info.blocks[std::min(x->nextBlock, info.blockCount())].location}, limit->first,
+       limit->second);
 }
 
 /// Like gpssc_NextTransaction, while STEP or STOP is in force.
@@ -201,7 +203,9 @@ OUT_OF_LINE Transaction *nextUnderMonitor(Run run) {
 
 INLINE_OPERATION(bool, BeginStep) {
   Simulation &sim = run.sim;
-  return --sim.fuel >= 0 && (run[Fact::Unmonitored] || !sim.monitor.isActive()) &&
+  // Unsigned, so that LLVM tests the sign of the result and keeps no copy of the old value.
+  sim.fuel = static_cast<int64_t>(static_cast<uint64_t>(sim.fuel) - 1);
+  return sim.fuel >= 0 && (run[Fact::Unmonitored] || !sim.monitor.isActive()) &&
          (run[Fact::NoIntegration] || !sim.integrator);
 }
 
@@ -215,7 +219,7 @@ INLINE_OPERATION(bool, IsSlotNext, int64_t slot) {
 INLINE_OPERATION(Transaction *, TakeFromSlot, int64_t slot) {
   run.sim.clock = run.sim.slotTimes[slot];
   Transaction &x = takeFromSlot(run.sim, slot);
-  x.place = Place::Active;
+  run.setPlace(x, Place::Active);
   giveTurn(run, x);
   return &x;
 }
@@ -227,7 +231,7 @@ INLINE_OPERATION(bool, IsAnyReady) {
 
 INLINE_OPERATION(Transaction *, TakeReady) {
   Transaction &x = run.sim.currentEvents.takeFirst(run.facts);
-  x.place = Place::Active;
+  run.setPlace(x, Place::Active);
   return &x;
 }
 
@@ -238,7 +242,7 @@ INLINE_OPERATION(Transaction *, NextTransaction) {
     return nextUnderMonitor(run);
   while (Transaction *next = takeNext(run)) {
     Transaction &x = *next;
-    x.place = Place::Active;
+    run.setPlace(x, Place::Active);
     if (!run[Fact::Rescans] || !(x.flags & Transaction::Nominated))
       return &x;
     x.flags &= ~Transaction::Nominated;

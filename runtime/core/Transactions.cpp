@@ -204,10 +204,8 @@ static void generate(Run run, At at, uint32_t block, double delay, int64_t prior
 }
 
 INLINE_OPERATION(void, Generate, uint32_t block, double delay, int64_t priority) {
-  generate(run, at, block, delay, priority, [&](Transaction &x) {
-    issueTicket(run, x, delay);
-    listEvent(run, x);
-  });
+  generate(run, at, block, delay, priority,
+           [&](Transaction &x) { listEvent(run, issueTicket(run, x, delay)); });
 }
 
 INLINE_OPERATION(void, GenerateInSlot, uint32_t block, double delay, int64_t priority,
@@ -243,7 +241,7 @@ INLINE_OPERATION(bool, AdmitDelay, uint32_t block, double delay) {
   Transaction &x = *at.x;
   if (!(x.flags & Transaction::Interrupted) || delay <= 0) [[likely]]
     return true;
-  noteRefusal(x);
+  noteRefusal(run, x);
   x.nextBlock = block;
   x.place = Place::Held;
   return false;
@@ -270,7 +268,7 @@ static bool advance(Run run, At at, uint32_t resume, double delay, Schedule sche
 
 INLINE_OPERATION(bool, Advance, uint32_t resume, double delay) {
   return advance(run, at, resume, delay,
-                 [&] { run.sim.advanceEnd = issueTicket(run, *at.x, delay); });
+                 [&] { run.sim.advanceEnd = issueTicket(run, *at.x, delay).due; });
 }
 
 INLINE_OPERATION(void, FinishAdvance) {

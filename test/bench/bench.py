@@ -42,7 +42,9 @@ def shapes(workshop: Workshop, names: list[str]) -> None:
 def scale(workshop: Workshop) -> None:
     print()
     for events in (10**power for power in range(3, 8)):
-        _, per_event = cost_of(workshop, workshop.write("pending", pending(events)))
+        command = [workshop.compile(workshop.write("pending", pending(events))), "--rng", "modern"]
+        command += ["--measure", "N2"]
+        per_event = 1e9 * cpu_seconds(command) / float(csv_rows(command)[0]["mean"])
         print(f"With {events} events pending: {per_event:.1f} ns an event", flush=True)
     few, many = 1_000_000, 5_000_000
     small, large = (

@@ -51,8 +51,10 @@ public:
     if (!word || !(buckets[index]->due <= heapTop)) [[unlikely]]
       return takeSlowly(clock);
     firstWord = bucketOf(clock) >> 6;
-    // With many events, the records are not in the cache.
-    __builtin_prefetch(buckets[(index + 16) & bucketMask]);
+    // With many events, the records are not in the cache. This fetches one that is soon due.
+    const uint64_t soon = (index + 48) & bucketMask;
+    const int gap = std::countr_zero(occupied[soon / 64] >> soon % 64);
+    __builtin_prefetch(buckets[(soon + gap) & bucketMask]);
     return takeFrom(index);
   }
 

@@ -14,19 +14,18 @@ namespace gpssc::rt {
 
 OUT_OF_LINE void checkDelay(Simulation &sim, At at, double delay);
 
-/// Notes when a transaction is due. It must then be put in a slot or in the list.
-inline double issueTicket(Run run, Transaction &x, double delay) {
-  const double due = run.sim.clock + delay;
-  x.due = due;
-  x.place = Place::Future;
+/// The event must then be put in a slot or in the list.
+inline Event issueTicket(Run run, Transaction &x, double delay) {
+  run.setPlace(x, Place::Future);
   x.ticket = ++run.sim.lastTicket;
-  return due;
+  return {run.sim.clock + delay, &x};
 }
 
 OUT_OF_LINE void closeLanes(Simulation &sim);
 
 inline void addToList(Run run, Event event) {
   Simulation &sim = run.sim;
+  event.transaction->due = event.due;
   if (sim.lanes.hasRoom(run.facts.eventLanes)) {
     sim.lanes.add(run.facts.eventLanes, event);
     if (event.due < sim.headTime) [[unlikely]] {
@@ -64,20 +63,20 @@ inline Transaction &takeFromSlot(Simulation &sim, int64_t slot) {
   return *std::exchange(sim.slotOwners[slot], nullptr);
 }
 
-/// For a transaction that has its ticket.
-OUT_OF_LINE void listEvent(Run run, Transaction &x);
+OUT_OF_LINE void listEvent(Run run, Event event);
 
 inline void schedule(Run run, At at, Transaction &x, double delay) {
   checkDelay(run.sim, at, delay);
-  issueTicket(run, x, delay);
-  listEvent(run, x);
+  listEvent(run, issueTicket(run, x, delay));
 }
 
 inline void scheduleInSlot(Run run, Transaction &x, double delay, int64_t slot) {
-  const double due = issueTicket(run, x, delay);
+  const Event event = issueTicket(run, x, delay);
   if (run.sim.slotOwners[slot]) [[unlikely]]
-    return listEvent(run, x);
-  run.sim.slotTimes[slot] = due;
+    return listEvent(run, event);
+  if (run.keepsPlaces())
+    x.due = event.due;
+  run.sim.slotTimes[slot] = event.due;
   run.sim.slotOwners[slot] = &x;
 }
 
@@ -96,7 +95,7 @@ inline double nextEventTime(Run run) { return earliestWithSlots(run, run.sim.hea
 void takeEventsDueNow(Run run);
 /// Takes a transaction off again, and returns the time that it had left.
 double unschedule(Simulation &sim, Transaction &x);
-/// In order.
+/// In order. Each then has the time at which it is due.
 std::vector<Transaction *> futureEvents(const Simulation &sim);
 void clearFutureEvents(Simulation &sim);
 /// Must be called at least once in 2^31 events.

@@ -20,7 +20,7 @@ inline void giveTurn(Run run, Transaction &x) {
 /// Readies one who, under the rescan policy, never left the current events chain and keeps its
 /// place there.
 inline void readyAgain(Run run, Transaction &x) {
-  x.place = Place::Current;
+  run.setPlace(x, Place::Current);
   run.sim.currentEvents.addInTurn(run.sim.arena, run.facts, x);
 }
 
@@ -39,7 +39,7 @@ void serveStorage(Run run, Storage &storage);
 /// Puts a transaction on the current events chain, behind its peers.
 inline void makeReady(Run run, Transaction &x) {
   giveTurn(run, x);
-  x.place = Place::Current;
+  run.setPlace(x, Place::Current);
   run.sim.currentEvents.addBehindPeers(run.sim.arena, run.facts, x);
 }
 
@@ -67,7 +67,10 @@ inline double readClock(Run run) {
   return run.sim.clock;
 }
 
-inline void noteRefusal(Transaction &x) { x.flags |= Transaction::WasRefused; }
+inline void noteRefusal(Run run, Transaction &x) {
+  if (!run[Fact::RefusalsUnread])
+    x.flags |= Transaction::WasRefused;
+}
 
 inline void countIn(Run run, uint32_t block, int64_t change) {
   if (run[Fact::BlocksUnread])
@@ -91,10 +94,12 @@ inline void enterBlock(Run run, Transaction &x, uint32_t block) {
 }
 
 inline void delayOn(Run run, Chain &chain, Transaction &x, uint32_t block) {
-  noteRefusal(x);
+  noteRefusal(run, x);
   x.nextBlock = block;
-  x.place = Place::Delayed;
-  x.chain = &chain;
+  if (run.keepsPlaces()) {
+    x.place = Place::Delayed;
+    x.chain = &chain;
+  }
   chain.addInTurn(run.sim.arena, run.facts, x);
 }
 
@@ -155,8 +160,8 @@ void dropExtras(Simulation &sim, Transaction &x);
 void shedIdleExtras(Simulation &sim, Transaction &x);
 Transaction *findTransaction(Simulation &sim, int64_t number);
 
-/// Puts every waiter on the chains, and in the order, that the rules of GPSS give it. Whoever walks
-/// the chains must call this first.
+/// Puts every waiter on the chains, and in the order, that the rules of GPSS give it, and brings
+/// its place up to date. Whoever walks the chains must call this first.
 void settleChains(Simulation &sim);
 /// The end of a run does this much, so that the counts of the retry chains are right.
 void disbandConvoys(Simulation &sim);

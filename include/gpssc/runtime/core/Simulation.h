@@ -243,6 +243,17 @@ struct Run {
   Run(Simulation &sim, Facts facts) : sim(sim), facts(facts) {}
   explicit Run(Simulation &sim) : Run(sim, sim.model.info.facts) {}
   bool operator[](Fact fact) const { return facts[fact]; }
+
+  /// A transaction's place matters only to those who reach it from outside its chain. Where nobody
+  /// can, it is left out of date until settleChains, apart from Place::Free.
+  bool keepsPlaces() const {
+    return !(facts[Fact::NoInterrupts] && facts[Fact::NoRetries] && facts[Fact::NoLookups] &&
+             facts[Fact::NoGroups]);
+  }
+  void setPlace(Transaction &x, Place place) const {
+    if (keepsPlaces())
+      x.place = place;
+  }
 };
 
 /// The second: who acts, if anyone does, and at which place in the model's text.

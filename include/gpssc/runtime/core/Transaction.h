@@ -38,8 +38,11 @@ struct Extras {
   struct Convoy {
     /// 0 if none may join.
     int64_t condition = 0;
-    /// Of the last member, which may be the leader.
-    double lastKey = 0;
+    /// No member's key lies outside these.
+    double least = 0, most = 0;
+    /// Of the members' keys, from the leader on.
+    bool ascends = true, descends = true;
+    uint32_t size = 1;
     Transaction *first = nullptr, *last = nullptr;
   };
 
