@@ -281,8 +281,11 @@ private:
     const Section current = chain(
         "current_events", "CEC XN   PRI          M1      ASSEM  CURRENT  NEXT  PARAMETER    VALUE",
         "mark_time");
+    // The rescan policy wakes nobody, so which of the refused we have woken is no part of the
+    // result.
     for (const Transaction *x = sim.currentEvents.first(); x; x = x->link)
-      describe(current, *x, x->mark);
+      if (!model.facts[Fact::Rescans] || !(x->flags & Transaction::OnRetryChains))
+        describe(current, *x, x->mark);
     const Section future =
         chain("future_events",
               "FEC XN   PRI         BDT      ASSEM  CURRENT  NEXT  PARAMETER    VALUE", "due_time");
