@@ -1,7 +1,7 @@
 // Tells LLVM two things about the Simulation that it cannot know.
 //
 // The pointers to the arrays behind it are constant offsets. And a transition's last arguments are
-// copies of the carried times, which nothing writes but a store at that offset, or a call. A
+// copies of the carried fields, which nothing writes but a store at that offset, or a call. A
 // wrongly guessed branch costs the more, the later it is found out; from registers it is found out
 // at once. Every store stays, so the runtime always sees the true values.
 #include "gpssc/compiler/codegen/Codegen.h"
@@ -18,12 +18,11 @@ namespace {
 
 class Carrier {
 public:
-  Carrier(llvm::Function &function, const ModelInfo &model)
+  Carrier(llvm::Function &function, const ModelInfo &model, std::span<const size_t> offsets)
       : function(function), sim(function.getArg(0)), layout(model),
         builder(&function.getEntryBlock().front()) {
     if (function.getCallingConv() != llvm::CallingConv::PreserveNone)
       return;
-    const std::vector<size_t> offsets = rt::carriedTimes(model.facts);
     llvm::Argument *argument = function.arg_end() - offsets.size();
     for (const size_t offset : offsets) {
       copies[offset] = builder.CreateAlloca(builder.getDoubleTy());
@@ -47,6 +46,8 @@ public:
   }
 
 private:
+  using Seen = llvm::SmallPtrSet<llvm::Value *, 8>;
+
   llvm::Value *stripOffset(llvm::Value *address, size_t &offset) const {
     llvm::APInt sum(64, 0);
     llvm::Value *base = address->stripAndAccumulateConstantOffsets(function.getDataLayout(), sum,
@@ -62,19 +63,19 @@ private:
   }
 
   /// LLVM may have merged two stores into one, whose address it chooses.
-  bool mayReachCarried(llvm::Value *address, llvm::SmallPtrSetImpl<llvm::Value *> &seen) const {
-    size_t offset = 0;
+  bool mayReachCarried(llvm::Value *address, size_t offset, size_t size, Seen &seen) const {
     llvm::Value *base = stripOffset(address, offset);
     if (base == sim)
-      return offset <= copies.rbegin()->first;
+      return copies.lower_bound(offset) != copies.lower_bound(offset + size);
+    const auto mayReach = [&](llvm::Value *choice) {
+      return choice->getType()->isPointerTy() && mayReachCarried(choice, offset, size, seen);
+    };
     return llvm::isa<llvm::PHINode, llvm::SelectInst>(base) && seen.insert(base).second &&
-           llvm::any_of(llvm::cast<llvm::User>(base)->operands(), [&](llvm::Value *choice) {
-             return choice->getType()->isPointerTy() && mayReachCarried(choice, seen);
-           });
+           llvm::any_of(llvm::cast<llvm::User>(base)->operands(), mayReach);
   }
-  bool mayReachCarried(llvm::Value *address) const {
-    llvm::SmallPtrSet<llvm::Value *, 8> seen;
-    return !copies.empty() && mayReachCarried(address, seen);
+  bool mayReachCarried(llvm::Value *address, size_t size) const {
+    Seen seen;
+    return mayReachCarried(address, 0, size, seen);
   }
 
   llvm::Value *addressOf(size_t offset) {
@@ -106,16 +107,16 @@ private:
     builder.SetInsertPoint(&store);
     if (llvm::AllocaInst *copy = copyAt(store.getPointerOperand(), value->getType()))
       builder.CreateStore(value, copy);
-    else if (mayReachCarried(store.getPointerOperand()))
+    else if (mayReachCarried(store.getPointerOperand(),
+                             function.getDataLayout().getTypeStoreSize(value->getType())))
       reloadAfter(store);
   }
 
   void visit(llvm::CallInst &call) {
-    const auto reaches = [&](llvm::Value *argument) {
-      return argument->getType()->isPointerTy() && mayReachCarried(argument);
-    };
-    if (!call.isMustTailCall() && !call.doesNotReturn() &&
-        (!llvm::isa<llvm::IntrinsicInst>(call) || llvm::any_of(call.args(), reaches)))
+    const auto *filling = llvm::dyn_cast<llvm::MemIntrinsic>(&call);
+    const bool mayWrite = filling ? mayReachCarried(filling->getRawDest(), layout.size)
+                                  : !llvm::isa<llvm::IntrinsicInst>(call);
+    if (mayWrite && !call.isMustTailCall() && !call.doesNotReturn())
       reloadAfter(call);
   }
 
@@ -129,10 +130,33 @@ private:
 
 } // namespace
 
-void carryState(llvm::Module &module, const ModelInfo &model) {
+std::vector<size_t> carriedFields(const ir::Module &source) {
+  // The calling convention passes no more numbers than this in registers.
+  constexpr size_t MostCarried = 8;
+  const ModelInfo &model = source.info;
+  std::vector<size_t> offsets{rt::ClockOffset};
+  for (size_t slot = 0; slot < model.facts.eventSlots; ++slot)
+    offsets.push_back(rt::slotTimeOffset(slot));
+  bool usesList = false;
+  source.forEachInstruction(
+      [&](const ir::Instruction &instruction) { usesList |= instruction.op == ir::Op::Advance; });
+  if (usesList || model.facts.eventLanes)
+    offsets.insert(offsets.end(), {rt::HeadTimeOffset, rt::AdvanceEndOffset});
+
+  // A shared function would reach a site's next draw by an offset that varies.
+  const auto isShared = [](const std::vector<uint32_t> &group) { return group.size() > 1; };
+  if (offsets.size() + model.drawSites - 1 <= MostCarried &&
+      std::ranges::none_of(groupTransitions(source, /*shares=*/true), isShared))
+    for (size_t site = 1; site < model.drawSites; ++site)
+      offsets.push_back(rt::nextDrawOffset(rt::Layout(model), site));
+  return offsets;
+}
+
+void carryState(llvm::Module &module, const ir::Module &source) {
+  const std::vector<size_t> offsets = carriedFields(source);
   for (llvm::Function &function : module)
     if (function.hasFnAttribute(TakesSimulation))
-      Carrier(function, model).run();
+      Carrier(function, source.info, offsets).run();
 }
 
 } // namespace gpssc::codegen

@@ -149,7 +149,7 @@ std::string compileBody(const ir::Module &source, const Job &job) {
       function.addFnAttr("tune-cpu", cpu.name);
       function.addFnAttr("prefer-vector-width", "512");
     }
-    optimise(*module, source.info, *machine);
+    optimise(*module, source, *machine);
   }
 
   if (output != Output::Object) {

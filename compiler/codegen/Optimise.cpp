@@ -24,11 +24,11 @@ static void runPipeline(llvm::Module &module, llvm::TargetMachine &machine,
   passes.run(module, modules);
 }
 
-void optimise(llvm::Module &module, const ModelInfo &model, llvm::TargetMachine &machine) {
+void optimise(llvm::Module &module, const ir::Module &source, llvm::TargetMachine &machine) {
   runPipeline(module, machine,
               "always-inline,globaldce,"
               "function(simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)");
-  carryState(module, model);
+  carryState(module, source);
   runPipeline(module, machine,
               "function(sroa,early-cse<memssa>,jump-threading,dse,instcombine<no-verify-fixpoint>,"
               "simplifycfg),globaldce");

@@ -1,7 +1,7 @@
 // The code of transitions and routines, instruction by instruction.
 #include "gpssc/compiler/codegen/Translator.h"
 #include "gpssc/compiler/foreign/Foreign.h"
-#include "gpssc/runtime/core/Layout.h"
+#include "gpssc/runtime/core/Value.h"
 
 #include <fmt/format.h>
 
@@ -15,8 +15,8 @@ Translator::Translator(const ir::Module &source, const Job &job, llvm::Module &m
   if (job.needsLineTables())
     lines.emplace(module, source.info.files, kind == BodyKind::Specialised);
   if (kind == BodyKind::Specialised)
-    carried = rt::carriedTimes(source.info.facts);
-  // The simulation, the transaction, the row of a shared function, and the carried times.
+    carried = carriedFields(source);
+  // The simulation, the transaction, the row of a shared function, and the carried fields.
   llvm::SmallVector<llvm::Type *> parameters{pointer, pointer, pointer};
   parameters.append(carried.size(), builder.getDoubleTy());
   transitionType = llvm::FunctionType::get(builder.getVoidTy(), parameters, false);

@@ -51,33 +51,50 @@ OriginalStream *legacyOf(const Substream &substream) {
   return legacy && !legacy->isExhausted() ? legacy : nullptr;
 }
 
-double takeModern(Simulation &sim, Substream &substream, DrawSite site, Variate variate) {
-  if (!substream.at.left) {
-    SubstreamKey key{sim.options.seed, sim.replication, substream.at.stream,
-                     static_cast<uint32_t>(site)};
-    if (sim.streamSalts) {
-      // An odd multiplier spreads small operands over the whole key without collisions.
-      constexpr uint64_t GoldenRatio = 0x9E3779B97F4A7C15;
-      if (const auto salt = sim.streamSalts->find(key.stream); salt != sim.streamSalts->end())
-        key.seed ^= salt->second * GoldenRatio;
-    }
-    // Many at once are cheaper each, but a short replication would waste them.
-    substream.at.left = substream.at.batches < 4 ? BatchSize : Substream::Capacity;
-    const auto batch = std::span(substream.values).subspan(Substream::First, substream.at.left);
-    makeBatch(key, substream.at.batches, variate, batch);
-    substream.at.batches += batch.size() / BatchSize;
-    substream.next = batch.back();
+void refill(const Simulation &sim, Substream &substream) {
+  SubstreamKey key{sim.options.seed, sim.replication, substream.at.stream,
+                   static_cast<uint32_t>(&substream - sim.substreams.begin())};
+  if (sim.streamSalts) {
+    // An odd multiplier spreads small operands over the whole key without collisions.
+    constexpr uint64_t GoldenRatio = 0x9E3779B97F4A7C15;
+    if (const auto salt = sim.streamSalts->find(key.stream); salt != sim.streamSalts->end())
+      key.seed ^= salt->second * GoldenRatio;
   }
+  // Many at once are cheaper each, but a short replication would waste them.
+  substream.at.left = substream.at.batches < 4 ? BatchSize : Substream::Capacity;
+  const auto batch = std::span(substream.values).subspan(Substream::First, substream.at.left);
+  makeBatch(key, substream.at.batches, substream.variate, batch);
+  substream.at.batches += batch.size() / BatchSize;
+  substream.next = batch.back();
+}
+
+double takeModern(Simulation &sim, Substream &substream, Variate variate) {
+  substream.variate = variate;
+  if (!substream.at.left)
+    refill(sim, substream);
   return substream.take();
 }
 
 } // namespace
 
+/// A site that drew in the last replication is likely to again. Filling all those now lets the CPU
+/// work on several at once.
+void restartDraws(Simulation &sim, bool fillsAhead) {
+  for (Substream &substream : sim.substreams) {
+    const Substream::Position last = std::exchange(substream.at, {});
+    const bool drew = last.batches > 1 || (last.batches && last.left < BatchSize);
+    if (drew && fillsAhead) {
+      substream.at.stream = last.stream;
+      refill(sim, substream);
+    }
+  }
+}
+
 double Draws::slowly(Simulation &sim, At at, DrawSite site, int64_t stream, Variate variate) {
   Substream &substream = substreamOf(sim, at, site, stream);
   OriginalStream *legacy = legacyOf(substream);
   if (!legacy)
-    return takeModern(sim, substream, site, variate);
+    return takeModern(sim, substream, variate);
   return variate == Variate::Fraction ? legacy->fraction() : legacy->exponential();
 }
 
@@ -85,7 +102,7 @@ int64_t Draws::slowlyBelow(Simulation &sim, At at, DrawSite site, int64_t stream
   Substream &substream = substreamOf(sim, at, site, stream);
   if (OriginalStream *legacy = legacyOf(substream))
     return static_cast<int64_t>(legacy->below(n));
-  return scale(takeModern(sim, substream, site, Variate::Fraction), n);
+  return scale(takeModern(sim, substream, Variate::Fraction), n);
 }
 
 bool Draws::slowlyHappens(Simulation &sim, At at, DrawSite site, int64_t stream,
@@ -93,7 +110,7 @@ bool Draws::slowlyHappens(Simulation &sim, At at, DrawSite site, int64_t stream,
   Substream &substream = substreamOf(sim, at, site, stream);
   OriginalStream *legacy = legacyOf(substream);
   if (!legacy)
-    return takeModern(sim, substream, site, Variate::Fraction) < probability;
+    return takeModern(sim, substream, Variate::Fraction) < probability;
   // 1 - 0.9 falls just short of 100 thousandths.
   return legacy->happens(truncate(probability * 1000 + 1e-9));
 }

@@ -1,6 +1,7 @@
 // Setting up a model and its replications.
 #include "gpssc/runtime/core/Simulation.h"
 
+#include "gpssc/runtime/core/Draws.h"
 #include "gpssc/runtime/core/Layout.h"
 
 namespace gpssc::rt {
@@ -56,13 +57,14 @@ void Simulation::restart(uint64_t replicationNumber) {
   if (model.info.facts.eventLanes)
     lanes = {};
   calendar.clear();
+  // RMULT would throw the draws away.
+  const bool drawsAhead = options.generator == Generator::Modern && !streamSalts;
   static_cast<RunState &>(*this) = {};
   replication = replicationNumber;
+  restartDraws(*this, drawsAhead);
   std::ranges::fill(blockCounts, BlockCounts());
   std::ranges::fill(blocks, BlockState());
   std::ranges::copy(model.initialNames, names.begin());
-  for (Substream &substream : substreams)
-    substream.at = {};
   for (size_t i = 0; i < options.pins.size(); ++i)
     literals[i] = options.pins[i] ? options.pins[i]->raw : model.info.settings[i].written;
   for (uint32_t slot = 0; slot < model.info.fixedEntities; ++slot)

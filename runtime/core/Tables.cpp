@@ -7,17 +7,16 @@ namespace gpssc::rt {
 constexpr int64_t MaxClasses = 10'000'000;
 
 /// A class includes its upper limit, and the first and last are open-ended.
-void tabulate(Run run, At at, Table &table, double value, int64_t weight) {
-  const auto last = static_cast<double>(table.classes.size() - 1);
-  const double position = std::clamp((value - table.firstLimit) / table.width, 0.0, last);
-  auto index = static_cast<int64_t>(position);
-  index += static_cast<double>(index) < position;
+[[gnu::always_inline]] void tabulate(Run run, At at, Table &table, double value, int64_t weight) {
+  const int64_t last = std::ssize(table.classes) - 1;
+  const double position =
+      std::clamp((value - table.firstLimit) / table.width, 0.0, static_cast<double>(last));
+  const auto index = static_cast<int64_t>(__builtin_ceil(position));
   table.classes[index] += weight;
   ++table.entries;
   table.weight += weight;
   table.sum += value * static_cast<double>(weight);
-  if (index == std::ssize(table.classes) - 1)
-    table.overflowSum += value * static_cast<double>(weight);
+  table.overflowSum += value * static_cast<double>(index == last ? weight : 0);
   table.squares += value * value * static_cast<double>(weight);
   if (!__builtin_isfinite(table.squares))
     fail(run.sim, at, FaultKind::Overflow);
@@ -53,7 +52,7 @@ COLD_OPERATION(void, AttachTable, Table &table, Queue &queue) {
   table.nextOfQueue = std::exchange(queue.tables, &table);
 }
 
-COLD_OPERATION(void, Tabulate, Table &table, int64_t weight) {
+INLINE_OPERATION(void, Tabulate, Table &table, int64_t weight) {
   if (!table.argument)
     fail(run.sim, at, FaultKind::NothingToTabulate, table);
   if (weight < 0)

@@ -70,8 +70,11 @@ constexpr const char *TakesSimulation = "gpssc-takes-simulation";
 void translate(const ir::Module &module, const Job &job, llvm::Module &core);
 /// The transitions, by block, in groups that can share one function. See Sharing.cpp.
 std::vector<std::vector<uint32_t>> groupTransitions(const ir::Module &module, bool shares);
-void optimise(llvm::Module &module, const ModelInfo &model, llvm::TargetMachine &machine);
+void optimise(llvm::Module &module, const ir::Module &source, llvm::TargetMachine &machine);
 /// A step of `optimise`. See CarryState.cpp.
-void carryState(llvm::Module &module, const ModelInfo &model);
+void carryState(llvm::Module &module, const ir::Module &source);
+/// The offsets in the Simulation of the numbers that decide which event comes next. The specialised
+/// body passes them from one transition to the next as arguments.
+std::vector<size_t> carriedFields(const ir::Module &source);
 
 } // namespace gpssc::codegen

@@ -8,6 +8,9 @@ namespace gpssc::rt {
 /// World's blocks and time ties all draw on this stream.
 constexpr int64_t BlockStream = 1;
 
+/// Starts every site's sequence again, for the replication that the simulation has been given.
+void restartDraws(Simulation &sim, bool fillsAhead);
+
 /// One site drawing on one stream. A site always draws the same kind of variate, because the modern
 /// generator makes them ahead.
 class Draws {

@@ -34,14 +34,14 @@ private:
   }
 };
 
-/// The times that decide which event comes next. The specialised body passes them from one
-/// transition to the next in registers, and writes every change through to memory.
-inline std::vector<size_t> carriedTimes(Facts facts) {
-  std::vector<size_t> offsets{offsetof(Simulation, clock), offsetof(Simulation, headTime),
-                              offsetof(Simulation, advanceEnd)};
-  for (size_t slot = 0; slot < facts.eventSlots; ++slot)
-    offsets.push_back(offsetof(Simulation, slotTimes) + slot * sizeof(double));
-  return offsets;
+constexpr size_t ClockOffset = offsetof(Simulation, clock);
+constexpr size_t HeadTimeOffset = offsetof(Simulation, headTime);
+constexpr size_t AdvanceEndOffset = offsetof(Simulation, advanceEnd);
+constexpr size_t slotTimeOffset(size_t slot) {
+  return offsetof(Simulation, slotTimes) + slot * sizeof(double);
+}
+inline size_t nextDrawOffset(const Layout &layout, size_t site) {
+  return layout.substreams.first + site * sizeof(Substream) + offsetof(Substream, next);
 }
 
 #pragma clang diagnostic pop

@@ -74,7 +74,7 @@ struct Monitor {
 
 /// What every replication starts afresh, by plain assignment. The hottest fields come first.
 struct RunState {
-  // Code generation carries these in registers; see Layout.h. They are described in FutureEvents.h.
+  // Code generation may carry these in registers. They are described in FutureEvents.h.
   double clock = 0;
   double headTime = Never;
   /// From an `advance` to gpssc_FinishAdvance.

@@ -47,6 +47,8 @@ struct Substream {
   double take() { return std::exchange(next, values[First - 1 + --at.left]); }
 
   Position at;
+  /// What the site has drawn.
+  Variate variate = Variate::Fraction;
   double next = 0;
   /// Used from the back. The batch starts at First, where it is aligned, so that `take` may read
   /// before it.
