@@ -17,17 +17,10 @@ using ir::Op;
 /// What a value depends on.
 enum Source : uint8_t { Constant = 0, Own = 1, Shared = 2, Unknown = Own | Shared };
 
-/// Whether an operation can move or change a transaction that waits.
+/// Whether an operation can change the key or the priority of a transaction that waits.
 bool reachesWaiters(const Instruction &instruction) {
-  const auto isGiven = [&](size_t i) { return bool(instruction.operands[i].deferred()); };
-  switch (instruction.op) {
-  case Op::Displace:
-  case Op::AlterMembers:
-  case Op::Execute: return true;
-  case Op::Preempt: return isGiven(3) || isGiven(4);
-  case Op::DisableFacility: return isGiven(2) || isGiven(3) || isGiven(5) || isGiven(7);
-  default: return instruction.op == Op::Library && instruction.operands[0] == Builtin::DoCommand;
-  }
+  return instruction.op == Op::AlterMembers || instruction.op == Op::Execute ||
+         (instruction.op == Op::Library && instruction.operands[0] == Builtin::DoCommand);
 }
 
 class Former {
@@ -52,10 +45,8 @@ public:
     const std::optional<Wait> wait = analyse(tests, code.registers);
     if (!wait)
       return;
-    const auto identity = wait->identity.empty() ? std::vector<int64_t>{block} : wait->identity;
-    const int64_t condition = conditions.try_emplace(identity, conditions.size() + 1).first->second;
     part->front().op = Op::RetryInConvoy;
-    part->front().operands = {block, condition, wait->relation, wait->shared, wait->key};
+    part->front().operands = {block, wait->condition, wait->relation, wait->shared, wait->key};
   }
 
 private:
@@ -64,9 +55,14 @@ private:
   struct Wait {
     Relation relation = Relation::L;
     ir::Operand shared = 0.0, key = 0.0;
-    /// Is equal for blocks that ask the same of whatever entity they watch. Empty if not known.
-    std::vector<int64_t> identity;
+    /// Equal for blocks whose waiters wait on the same value, if they watch the same chains.
+    int64_t condition = 0;
   };
+
+  /// Equal expressions get equal numbers, from 1.
+  int64_t numberOf(const std::vector<int64_t> &expression) {
+    return numbers.try_emplace(expression, numbers.size() + 1).first->second;
+  }
 
   static Relation mirrored(Relation relation) {
     using enum Relation;
@@ -138,41 +134,42 @@ private:
     const auto source = [&](ir::Operand operand) {
       return operand.isRegister() ? sources[operand.as()] : unsigned{Constant};
     };
-    // The register that holds what was read, as it was.
-    ir::Operand read;
+    std::vector<int64_t> values(registers), whole{-1};
+    const auto valueOf = [&](ir::Operand operand) {
+      return operand.isRegister() ? values[operand.as()] : numberOf({-2, operand.as()});
+    };
     for (const Instruction &test : tests) {
-      unsigned result = sourceOf(test);
-      if (readsOne && &test == &*first)
-        read = test.result;
-      else
-        for (const ir::Operand operand : test.operands)
-          result |= source(operand);
-      if (test.op == Op::ToNumber && test.operands[0] == read)
-        read = test.result;
-
       if (&test == &tests.back() && test.op == Op::Compare) {
         Wait wait{test.operands[0].as<Relation>(), test.operands[1], test.operands[2]};
         if (source(wait.key) & Shared)
           wait = {mirrored(wait.relation), wait.key, wait.shared};
-        if (!(source(wait.key) & Shared) && !(source(wait.shared) & Own)) {
-          if (readsOne && wait.shared == read)
-            wait.identity = {first->op == Op::Read ? first->operands[0].as() : -1,
-                             static_cast<int64_t>(wait.relation)};
+        wait.condition = valueOf(wait.shared);
+        if (!(source(wait.key) & Shared) && !(source(wait.shared) & Own))
           return wait;
-        }
+      }
+      unsigned result = sourceOf(test);
+      std::vector<int64_t> expression{static_cast<int64_t>(test.op)};
+      for (size_t i = 0; i < test.operands.size(); ++i) {
+        if (readsOne && &test == &*first && ir::isEntity(test.operandType(i)))
+          continue;
+        result |= source(test.operands[i]);
+        expression.push_back(valueOf(test.operands[i]));
       }
       if (result == Unknown)
         return std::nullopt;
-      if (test.result != ir::Register::None)
+      if (test.result != ir::Register::None) {
         sources[static_cast<size_t>(test.result)] = result;
+        whole.push_back(values[static_cast<size_t>(test.result)] = numberOf(expression));
+      }
     }
-    return sources[static_cast<size_t>(tests.back().result)] & Own ? std::nullopt
-                                                                   : std::optional(Wait());
+    if (source(tests.back().result) & Own)
+      return std::nullopt;
+    return Wait{.condition = numberOf(whole)};
   }
 
   ir::Module &module;
   std::map<int64_t, bool> sharedRoutines;
-  std::map<std::vector<int64_t>, int64_t> conditions;
+  std::map<std::vector<int64_t>, int64_t> numbers;
 };
 
 } // namespace

@@ -92,14 +92,19 @@ void BlockLowering::divertUnless(Operand condition, char exit) {
     context.branch(condition, [&] { proceed(next()); }, [&] { proceed(destination(exit)); });
 }
 
+bool BlockLowering::mayBeSetFractional(char letter) const {
+  const Expression *inner = &operand(letter);
+  while (inner->kind == Expression::Parenthesised)
+    inner = inner->operands.data();
+  return context.hasWholeClock() && context.policies.clock != Policies::Clock::Whole &&
+         (inner->kind == Expression::Name || context.literals.contains(inner));
+}
+
 Operand BlockLowering::time(char letter) {
   const Operand number = lowerNumber(context, operand(letter));
-  if (!context.hasWholeClock())
-    return number;
-  const bool mayBeSet =
-      (operand(letter).kind == Expression::Name || context.literals.contains(&operand(letter))) &&
-      context.policies.clock != Policies::Clock::Whole;
-  return mayBeSet ? emit(Op::CheckWholeTime, {number}) : truncated(context, number);
+  if (mayBeSetFractional(letter))
+    return emit(Op::CheckWholeTime, {number});
+  return context.hasWholeClock() ? truncated(context, number) : number;
 }
 
 /// Operands A and B of GENERATE and ADVANCE.
@@ -115,7 +120,9 @@ Operand BlockLowering::interval() {
   }
   if (b.isSna(Attribute::FN)) {
     // Only the product is truncated.
-    const Operand mean = lowerNumber(context, a);
+    Operand mean = lowerNumber(context, a);
+    if (mayBeSetFractional('A'))
+      mean = emit(Op::CheckWholeTime, {mean});
     const Operand product = emit(Op::Multiply, {mean, toNumber(context, lowerValue(context, b))});
     return context.hasWholeClock() ? truncated(context, product) : product;
   }

@@ -108,13 +108,20 @@ void Calendar::remove(Transaction &x) {
       takeFrom(index);
       return;
     }
-    for (Transaction *before = buckets[index]; before; before = before->link) {
+    Transaction *before = buckets[index];
+    for (int steps = 0; before && steps < LongestWalk; before = before->link, ++steps) {
       if (before->link == &x) {
         before->link = x.link;
         --inBuckets;
         return;
       }
     }
+    // A crowd of ties moves to the heap, from which removal needs no search. That is no fault of
+    // the layout, and a rebuild would only undo it.
+    const int64_t creditBefore = credit;
+    while (before && buckets[index])
+      fileInHeap(*takeFrom(index).transaction);
+    credit = creditBefore;
   }
   x.ticket = 0;
   refreshHeapTop();

@@ -20,10 +20,25 @@ void Chain::addAheadOfPeers(Arena &arena, Transaction &x) {
   head = &x;
 }
 
+void Chain::Levels::insert(Iterator position, Level level) {
+  constexpr ptrdiff_t FewestWorthRoom = 32;
+  const ptrdiff_t lower = position - begin(), higher = end() - position;
+  if (higher < FewestWorthRoom || higher < lower) {
+    all.insert(position, level);
+    return;
+  }
+  if (!unused)
+    all.insert(all.begin(), unused = higher, {});
+  --unused;
+  *std::shift_left(begin(), begin() + lower + 1, 1) = level;
+}
+
 void Chain::insert(Arena &arena, Transaction &x, bool aheadOfPeers) {
   auto &index = levels.in(arena);
-  if (!std::exchange(mixed, true))
-    index.assign(1, {tail->priority, tail});
+  if (!std::exchange(mixed, true)) {
+    index.all.assign(1, {tail->priority, tail});
+    index.unused = 0;
+  }
 
   const auto level = std::ranges::lower_bound(index, x.priority, {}, &Level::priority);
   const bool hasPeers = level != index.end() && level->priority == x.priority;
@@ -64,8 +79,8 @@ void Chain::dropFromIndex(Transaction *previous, Transaction &x) {
   if (previous && previous->priority == x.priority)
     level->last = previous;
   else
-    levels->erase(level);
-  mixed = levels->size() > 1;
+    levels->all.erase(level);
+  mixed = levels->end() - levels->begin() > 1;
 }
 
 void Chain::removeAfter(Transaction *previous) {
@@ -78,9 +93,9 @@ void Chain::removeAfter(Transaction *previous) {
     dropFromIndex(previous, x);
 }
 
-void Chain::remove(Transaction &x) {
+void Chain::remove(Transaction &x, Transaction *earlier) {
   Transaction *previous = nullptr;
-  for (Transaction *member = head; member != &x; member = member->link)
+  for (Transaction *member = earlier ? earlier : head; member != &x; member = member->link)
     previous = member;
   removeAfter(previous);
 }

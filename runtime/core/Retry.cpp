@@ -7,6 +7,8 @@
 // next takes its place and tries in its turn.
 #include "gpssc/runtime/core/Moves.h"
 
+#include <cmath>
+
 namespace gpssc::rt {
 namespace {
 
@@ -96,18 +98,28 @@ Transaction *findLeader(Run run, Transaction &x, int64_t condition, size_t mostS
   return fits ? leader : nullptr;
 }
 
-bool anyMayPass(const Extras::Convoy &convoy, Relation relation, double value) {
-  if (relation == Relation::E)
-    return convoy.least <= value && value <= convoy.most;
-  return holds(relation, value, convoy.least) || holds(relation, value, convoy.most);
+/// A convoy of one, who has just failed.
+Extras::Convoy alone(int64_t condition, Relation relation, double value, double key) {
+  const bool wantsMore = relation == Relation::G || relation == Relation::GE ||
+                         (relation == Relation::E && value < key);
+  const bool failsAtKey = !holds(relation, key, key);
+  double low = key, high = key;
+  if (relation != Relation::NE && wantsMore)
+    std::tie(low, high) = std::pair(-Never, failsAtKey ? key : std::nextafter(key, -Never));
+  else if (relation != Relation::NE)
+    std::tie(low, high) = std::pair(failsAtKey ? key : std::nextafter(key, Never), Never);
+  return {condition, low, high, low, high};
 }
 
 Extras::Convoy joined(const Extras::Convoy &front, const Extras::Convoy &back) {
+  const bool widens =
+      front.widens && back.widens && back.low <= front.lastLow && back.high >= front.lastHigh;
   return {front.condition,
-          std::min(front.least, back.least),
-          std::max(front.most, back.most),
-          front.ascends && back.ascends && front.most <= back.least,
-          front.descends && back.descends && front.least >= back.most,
+          std::max(front.low, back.low),
+          std::min(front.high, back.high),
+          back.lastLow,
+          back.lastHigh,
+          widens,
           front.size + back.size};
 }
 
@@ -133,6 +145,10 @@ void disbandConvoys(Simulation &sim) {
   if (!std::exchange(sim.hasConvoys, false))
     return;
   const Run run(sim);
+  sim.transactions.forEachLive([&](Transaction &x) {
+    if (x.place == Place::Active && hasFollowers(x))
+      releaseFollowers(run, x);
+  });
   std::vector<Transaction *> ready;
   while (!sim.currentEvents.empty())
     ready.push_back(&sim.currentEvents.takeFirst(run.facts));
@@ -178,8 +194,8 @@ COLD_OPERATION(void, Retry, uint32_t resume) {
   x.place = Place::Retrying;
 }
 
-/// Everybody at `condition` who watches the same chains waits for `value` to stand in `relation` to
-/// its own key.
+/// The transaction waits for `value` to stand in `relation` to `key`. All at `condition` who watch
+/// the same chains wait on that same value.
 COLD_OPERATION(void, RetryInConvoy, uint32_t resume, int64_t condition, Relation relation,
                double value, double key) {
   Transaction &x = *at.x;
@@ -187,12 +203,16 @@ COLD_OPERATION(void, RetryInConvoy, uint32_t resume, int64_t condition, Relation
   const size_t mostSkipped = x.flags & Transaction::OnRetryChains ? 4 : ~size_t{0};
   gpssc_Retry(run, at, resume);
   Extras::Convoy &own = x.extras->convoy;
-  own.least = own.ascends ? key : own.least;
-  own.most = own.descends ? key : own.most;
-  if (own.first && anyMayPass(own, relation, value))
+  const Extras::Convoy leading = alone(condition, relation, value, key);
+  // The leader's bounds may now serve for all, unless it has come to fail on the other side.
+  const bool isOnSameSide = (leading.low == -Never) == (own.low == -Never) &&
+                            (leading.high == Never) == (own.high == Never);
+  if (own.widens && isOnSameSide && own.first)
+    std::tie(own.low, own.high) = std::tie(leading.low, leading.high);
+  if (own.first && (value < own.low || value > own.high))
     releaseFollowers(run, x);
   if (!own.first)
-    own = {condition, key, key};
+    own = leading;
 
   Transaction *leader = findLeader(run, x, condition, mostSkipped);
   if (!leader)
@@ -201,8 +221,7 @@ COLD_OPERATION(void, RetryInConvoy, uint32_t resume, int64_t condition, Relation
   Extras::Convoy both = joined(front, own);
   // Where the keys are in no order, all may have to be tried for the sake of one.
   constexpr uint32_t MostInNoOrder = 128;
-  if (anyMayPass(both, relation, value) ||
-      (!both.ascends && !both.descends && both.size > MostInNoOrder))
+  if (value < both.low || value > both.high || (!both.widens && both.size > MostInNoOrder))
     return;
   (front.first ? front.last->link : front.first) = &x;
   x.link = own.first;

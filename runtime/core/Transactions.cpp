@@ -115,7 +115,21 @@ void reprioritise(Run run, Transaction &x, int32_t priority) {
     chain->addInTurn(run.sim.arena, run.facts, x);
 }
 
+/// Whoever a delayed transaction stands behind, if that is known without a search.
+static Transaction *waiterBefore(Facts facts, Transaction &x) {
+  if (facts[Fact::NoLookups])
+    return nullptr;
+  Transaction *before = x.before(facts);
+  if (x.link)
+    x.link->before(facts) = before;
+  const bool isThere =
+      before && before->place == Place::Delayed && before->chain == x.chain && before->link == &x;
+  return isThere ? before : nullptr;
+}
+
 void displace(Run run, Transaction &x, uint32_t block) {
+  if (x.place == Place::Retrying || (x.flags & Transaction::OnRetryChains))
+    disbandConvoys(run.sim);
   if (x.flags & Transaction::OnRetryChains)
     leaveRetryChains(run.sim, x);
   if (x.hasExtras()) {
@@ -130,7 +144,7 @@ void displace(Run run, Transaction &x, uint32_t block) {
   case Place::Free:
   case Place::Current: return;
   case Place::Future: unschedule(run.sim, x); break;
-  case Place::Delayed: x.chain->remove(x); break;
+  case Place::Delayed: x.chain->remove(x, waiterBefore(run.facts, x)); break;
   case Place::Pending:
     std::erase(static_cast<Facility *>(x.holder)->contention->pending, &x);
     break;

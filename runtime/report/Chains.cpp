@@ -89,8 +89,8 @@ void forEachChainMember(const Simulation &sim,
 }
 
 uint32_t blockOf(const Transaction &x) {
-  const bool isRefused =
-      x.place == Place::Delayed || x.place == Place::Pending || x.place == Place::Retrying;
+  const bool isRefused = x.place == Place::Delayed || x.place == Place::Pending ||
+                         (x.flags & Transaction::OnRetryChains);
   const bool isScheduled = x.place == Place::Future || x.place == Place::Current;
   return isRefused || (isScheduled && !x.currentBlock) ? x.nextBlock : x.currentBlock;
 }

@@ -38,7 +38,7 @@ public:
         crowd.numbers.erase(std::prev(crowd.numbers.end()));
     });
     forEachChainMember(sim, [&](const ChainId &chain, const Transaction &x) {
-      if (isHeldUp(x))
+      if (isHeldUp(x) && chain.kind != ChainId::Current)
         noteCause(chain, x);
     });
   }
@@ -69,6 +69,9 @@ private:
   static bool isHeldUp(const Transaction &x) {
     const bool isMoving =
         x.place == Place::Active || x.place == Place::Current || x.place == Place::Redirected;
+    // Whether one who is refused has just been woken depends on the optimisation level.
+    if (x.flags & Transaction::OnRetryChains)
+      return true;
     return !isMoving && (x.place != Place::Future || x.currentBlock);
   }
 
@@ -88,7 +91,7 @@ private:
     const auto [awaited, isFirst] = awaitedBy.try_emplace(
         &x, isFacility ? static_cast<const Facility *>(chain.entity) : nullptr);
     // A condition that reads several entities does not hang on any one of them.
-    if (!isFirst && x.place == Place::Retrying)
+    if (!isFirst && (x.flags & Transaction::OnRetryChains))
       awaited->second = nullptr;
   }
 

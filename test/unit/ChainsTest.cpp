@@ -121,6 +121,24 @@ TEST(Chain, SortsManyPriorities) {
   checkChain(priorities);
 }
 
+TEST(Chain, SortsALongRunOfFallingPriorities) {
+  Records records;
+  Arena arena;
+  Chain chain;
+  Members expected;
+  const auto priority = [](const Transaction *x) { return x->priority; };
+  Dice dice;
+  for (int step = 0; step < 2000; ++step) {
+    Transaction &x = records.take(Place::Delayed);
+    x.priority = static_cast<int32_t>(dice.below(40)) - step;
+    chain.addBehindPeers(arena, {}, x);
+    expected.insert(std::ranges::upper_bound(expected, x.priority, std::greater(), priority), &x);
+    if (step % 3 == 0)
+      records.retire(expected, chain.takeFirst({}));
+    ASSERT_EQ(membersOf(chain), expected) << "step " << step;
+  }
+}
+
 struct Delays {
   const char *name;
   double (*draw)(Dice &dice, int step);

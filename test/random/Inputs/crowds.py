@@ -18,6 +18,7 @@ class Crowd:
         self.labels = 0
         self.whole = self.dice.random() < 0.6 or dialect == "classic"
         self.priorities = self.dice.choice([[0], [0], [0, 1], [0, 1, 2, 5]])
+        self.displaces = dialect == "world" and self.dice.random() < 0.3
         # Few conditions, so that several blocks wait for the same one.
         self.conditions = [self.condition() for _ in range(self.dice.randint(1, 3))]
 
@@ -53,6 +54,7 @@ class Crowd:
             ("SAVEVALUE", f"{pick('12')},{pick(['P1', '0', '2', 'V$DIE'])}"),
             (f"LOGIC {pick('SRI')}", pick("12")),
             ("BUFFER",),
+            ("DISPLACE", "V$WHO,AGAIN") if self.displaces else ("BUFFER",),
             ("PRIORITY", str(pick(self.priorities))),
         ]))
 
@@ -113,6 +115,13 @@ class Crowd:
         self.add("VARIABLE", f"AC1+{self.dice.choice(['9', 'RN1@20'])}", "DUE")
         self.add("VARIABLE", "XN1@400/20", "RANK")
         self.unlinked = None
+        if self.displaces:
+            # Displacing its next arrival stops a GENERATE. Nobody displaces an odd number.
+            self.add("GENERATE", ",,,1")
+            self.add("ADVANCE", "300", "TICK")
+            self.add("SPLIT", "1,STOP1")
+            self.add("TRANSFER", ",TICK")
+            self.add("TERMINATE", "1000", "STOP1")
         for _ in range(self.dice.randint(1, 3)):
             priority = self.dice.choice(self.priorities)
             burst = self.dice.random() < 0.3
@@ -131,6 +140,13 @@ class Crowd:
             which = self.dice.choice(["1", "1", "2", "1,BACK", "1,1"])
             self.add("UNLINK", f"1,{self.unlinked},{which}")
         self.add("TERMINATE", "1")
+        if self.displaces:
+            self.add("VARIABLE", r"2#((XN1-RN1@20)\2)", "WHO")
+            self.add("ASSIGN", "1,V$DIE", "AGAIN")
+            self.add("ASSIGN", "2,1")
+            self.add("ASSIGN", "3,V$DUE")
+            self.add(*self.conditions[0])
+            self.add("LINK", "2,FIFO")
         self.add("START", str(self.dice.randint(20, 90)))
         self.add("START", str(self.dice.randint(1, 60)))
         return "\n".join(self.lines) + "\n"

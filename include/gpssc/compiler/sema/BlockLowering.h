@@ -50,6 +50,8 @@ private:
   /// Takes that operand's exit unless the condition holds.
   void divertUnless(Operand condition, char exit);
 
+  /// Whether --set could give a time that, if written, would have made the clock real.
+  bool mayBeSetFractional(char letter) const;
   Operand time(char letter);
   Operand interval();
   /// Comes to rest on the retry chains of what `holds` reads, unless it is true.

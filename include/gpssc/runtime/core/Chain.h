@@ -12,6 +12,7 @@ class Chain {
 public:
   bool empty() const { return !head; }
   Transaction *first() const { return head; }
+  Transaction *last() const { return head ? tail : nullptr; }
   size_t size() const;
 
   void addBehindPeers(Arena &arena, Facts facts, Transaction &x) {
@@ -48,7 +49,8 @@ public:
 
   /// Removes the member that follows `previous`, or the first if that is null.
   void removeAfter(Transaction *previous);
-  void remove(Transaction &x);
+  /// The search starts at `earlier`, if that is given.
+  void remove(Transaction &x, Transaction *earlier = nullptr);
   void clear();
 
 private:
@@ -57,14 +59,28 @@ private:
     Transaction *last;
   };
 
+  /// Lowest priority first. Due dates make each newcomer the lowest, so there is room at the front.
+  struct Levels {
+    using allocator_type = std::pmr::polymorphic_allocator<>;
+    using Iterator = std::pmr::vector<Level>::iterator;
+    explicit Levels(const allocator_type &arena) : all(arena) {}
+
+    Iterator begin() { return all.begin() + unused; }
+    Iterator end() { return all.end(); }
+    void insert(Iterator position, Level level);
+
+    std::pmr::vector<Level> all;
+    ptrdiff_t unused = 0;
+  };
+
   void insert(Arena &arena, Transaction &x, bool aheadOfPeers);
   void insertInTurn(Arena &arena, Facts facts, Transaction &x);
   void dropFromIndex(Transaction *previous, Transaction &x);
 
   /// The tail means nothing while the chain is empty.
   Transaction *head = nullptr, *tail = nullptr;
-  /// Lowest priority first. Meaningful only while `mixed`.
-  Lazy<std::pmr::vector<Level>> levels;
+  /// Meaningful only while `mixed`.
+  Lazy<Levels> levels;
   bool mixed = false;
 };
 

@@ -100,6 +100,8 @@ inline void delayOn(Run run, Chain &chain, Transaction &x, uint32_t block) {
     x.place = Place::Delayed;
     x.chain = &chain;
   }
+  if (!run[Fact::NoLookups])
+    x.before(run.facts) = chain.last();
   chain.addInTurn(run.sim.arena, run.facts, x);
 }
 

@@ -38,10 +38,12 @@ struct Extras {
   struct Convoy {
     /// 0 if none may join.
     int64_t condition = 0;
-    /// No member's key lies outside these.
-    double least = 0, most = 0;
-    /// Of the members' keys, from the leader on.
-    bool ascends = true, descends = true;
+    /// Every member fails while the value that they wait on lies from `low` to `high`.
+    double low = 0, high = 0;
+    /// The bounds of the last member alone.
+    double lastLow = 0, lastHigh = 0;
+    /// Whether no member's own bounds are narrower than those of the one before it.
+    bool widens = true;
     uint32_t size = 1;
     Transaction *first = nullptr, *last = nullptr;
   };
@@ -79,7 +81,7 @@ enum class Place : uint8_t {
 };
 
 /// One cache line, followed by Facts::cells parameters; then the assembly set, in a model with
-/// families; then the turn, under the rescan policy.
+/// families; then the turn, under the rescan policy; then `before`, if transactions are looked up.
 struct Transaction {
   enum Flag : uint8_t {
     WasRefused = 1,
@@ -134,9 +136,14 @@ struct Transaction {
     return *reinterpret_cast<uint64_t *>(cells() + facts.cells + !facts[Fact::NoFamilies]);
   }
 
+  /// Who was last on the delay chain when it joined. This is only a hint.
+  Transaction *&before(Facts facts) {
+    return *reinterpret_cast<Transaction **>(&turn(facts) + facts[Fact::Rescans]);
+  }
+
   static size_t recordSize(Facts facts) {
-    return sizeof(Transaction) +
-           sizeof(Value) * (facts.cells + !facts[Fact::NoFamilies] + facts[Fact::Rescans]);
+    return sizeof(Transaction) + sizeof(Value) * (facts.cells + !facts[Fact::NoFamilies] +
+                                                  facts[Fact::Rescans] + !facts[Fact::NoLookups]);
   }
 };
 static_assert(sizeof(Transaction) == 64);
