@@ -26,9 +26,19 @@ static void restorePlaces(Simulation &sim) {
         placeAll(party.members, Place::Matching);
 }
 
+static void countOwned(Simulation &sim) {
+  sim.transactions.forEachLive([](Transaction &x) { x.facilitiesOwned = 0; });
+  sim.forEach<Facility>([](const Facility &facility) {
+    if (facility.owner)
+      ++facility.owner->facilitiesOwned;
+  });
+}
+
 void settleChains(Simulation &sim) {
   disbandConvoys(sim);
   sim.forEach<UserChain>(sortUserChain);
+  if (Run(sim)[Fact::PairedFacilities])
+    countOwned(sim);
   if (Run(sim).keepsPlaces())
     return;
   // The calendar knows its members by their places, so it is asked first.
