@@ -56,6 +56,7 @@ Entity &construct(Simulation &sim, void *slot, EntityKind kind, int64_t number, 
 #include "gpssc/language/Entities.def"
   }
   Directory &directory = directoryOf(sim, kind);
+  sim.kindsInUse |= 1U << static_cast<unsigned>(kind);
   entity->kind = kind;
   entity->number = number;
   entity->name = name;

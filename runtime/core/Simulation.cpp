@@ -57,6 +57,8 @@ void Simulation::restart(uint64_t replicationNumber) {
   if (model.info.facts.eventLanes)
     lanes = {};
   calendar.clear();
+  for (uint32_t kinds = kindsInUse; kinds; kinds &= kinds - 1)
+    directories[std::countr_zero(kinds)] = {};
   // RMULT would throw the draws away.
   const bool drawsAhead = options.generator == Generator::Modern && !streamSalts;
   static_cast<RunState &>(*this) = {};

@@ -115,7 +115,8 @@ struct RunState {
   Extras *freeExtras = nullptr;
   /// Kept once somebody has looked for one among many.
   Lazy<std::pmr::unordered_map<uint64_t, Transaction *>> transactionsByNumber;
-  std::array<Directory, EntityKindCount> directories;
+  /// A bit for each kind of entity whose directory is in use, so that only those need emptying.
+  uint32_t kindsInUse = 0;
 
   /// Less the fuel that is left, this is the number of steps taken.
   int64_t fuelGiven = 0;
@@ -220,6 +221,7 @@ public:
   Host &host;
   uint64_t replication = 0;
 
+  std::array<Directory, EntityKindCount> directories;
   Arena arena;
   TransactionPool transactions;
   EventLanes lanes;
