@@ -10,8 +10,10 @@ file(MAKE_DIRECTORY ${resources})
 # ld.lld's relocatable output does not link again.
 find_program(GNU_LD ld.bfd REQUIRED)
 
-add_library(gpsscCommon STATIC common/Excerpt.cpp common/Format.cpp common/ModelInfo.cpp common/Paths.cpp)
-target_link_libraries(gpsscCommon PRIVATE nlohmann_json::nlohmann_json)
+find_library(EDLIB_ARCHIVE libedlib.a REQUIRED)
+add_library(gpsscCommon STATIC common/Excerpt.cpp common/Format.cpp common/ModelInfo.cpp
+            common/Paths.cpp common/Spelling.cpp)
+target_link_libraries(gpsscCommon PRIVATE nlohmann_json::nlohmann_json ${EDLIB_ARCHIVE})
 
 # Take musl's elementary functions under names of our own; see core/Math.h. The core uses only
 # the first few, and the rest are for the user's C++.
@@ -81,7 +83,8 @@ add_custom_command(
           -T ${CMAKE_CURRENT_SOURCE_DIR}/Prelink.ld ${libraryCalls} ${startFiles}
           $<TARGET_OBJECTS:gpsscMain>
           --whole-archive $<TARGET_FILE:gpsscRuntime> $<TARGET_FILE:gpsscCommon> --no-whole-archive
-          --start-group ${systemLibraries} --end-group ${endFiles} -o ${resources}/runtime.o
+          ${EDLIB_ARCHIVE} --start-group ${systemLibraries} --end-group ${endFiles}
+          -o ${resources}/runtime.o
   DEPENDS Prelink.ld gpsscRuntime gpsscCommon gpsscMain $<TARGET_OBJECTS:gpsscMain>
   COMMAND_EXPAND_LISTS VERBATIM)
 

@@ -2,6 +2,7 @@
 
 #include "gpssc/compiler/source/Diagnostics.h"
 #include "gpssc/runtime/common/Excerpt.h"
+#include "gpssc/runtime/common/Spelling.h"
 
 #include <CLI/CLI.hpp>
 #include <filesystem>

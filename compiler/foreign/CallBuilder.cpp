@@ -38,6 +38,30 @@ std::vector<llvm::CallBase *> findCalls(llvm::Module &module,
   return calls;
 }
 
+void callByName(llvm::Module &module, llvm::ArrayRef<llvm::StringRef> callees) {
+  for (const llvm::StringRef name : callees) {
+    llvm::Function *callee = module.getFunction(name);
+    if (!callee || !callee->isDeclaration() || !callee->hasAddressTaken())
+      continue;
+    auto *caller = llvm::Function::Create(callee->getFunctionType(),
+                                          llvm::Function::InternalLinkage, name + ".call", module);
+    callee->replaceUsesWithIf(caller, [](const llvm::Use &use) {
+      const auto *call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
+      return !call || !call->isCallee(&use);
+    });
+    CallBuilder builder(llvm::BasicBlock::Create(module.getContext(), "", caller));
+    const llvm::SmallVector<llvm::Value *> arguments(llvm::make_pointer_range(caller->args()));
+    llvm::Value *result = builder.CreateCall(callee, arguments);
+    builder.CreateRet(result->getType()->isVoidTy() ? nullptr : result);
+  }
+}
+
+void redirect(llvm::Module &module, llvm::StringRef from, llvm::StringRef to) {
+  if (llvm::Function *function = module.getFunction(from))
+    function->replaceAllUsesWith(
+        module.getOrInsertFunction(to, function->getFunctionType()).getCallee());
+}
+
 void replaceCall(llvm::CallBase &old, llvm::CallInst &replacement) {
   if (!old.use_empty())
     old.replaceAllUsesWith(&replacement);

@@ -158,6 +158,7 @@ void addEntry(const Function &function, llvm::Function &callee) {
 
 std::vector<Access> bindAccessors(llvm::Module &module, Locate locate) {
   std::vector<Access> accesses;
+  callByName(module, Accessors);
   for (llvm::CallBase *call : findCalls(module, Accessors)) {
     Access access{
         static_cast<Access::Kind>(llvm::find(Accessors, calleeName(*call)) - Accessors.begin()),

@@ -49,9 +49,9 @@ public:
     builder.CreateRetVoid();
 
     move();
-    redirect("__cxa_atexit", "gpssc_foreign_at_end");
-    redirect("__cxa_thread_atexit", "gpssc_foreign_at_end");
-    redirect("atexit", "gpssc_foreign_at_exit");
+    redirect(module, "__cxa_atexit", "gpssc_foreign_at_end");
+    redirect(module, "__cxa_thread_atexit", "gpssc_foreign_at_end");
+    redirect(module, "atexit", "gpssc_foreign_at_exit");
   }
 
 private:
@@ -145,12 +145,6 @@ private:
     for (llvm::Function &function : module)
       if (!function.isDeclaration() && !variables.empty())
         function.removeFnAttr(llvm::Attribute::Memory);
-  }
-
-  void redirect(llvm::StringRef from, llvm::StringRef to) {
-    if (llvm::Function *function = module.getFunction(from))
-      function->replaceAllUsesWith(
-          module.getOrInsertFunction(to, function->getFunctionType()).getCallee());
   }
 
   llvm::Module &module;

@@ -3,6 +3,7 @@
 #include "gpssc/compiler/foreign/Plugin.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -11,7 +12,8 @@ namespace gpssc::foreign {
 namespace {
 
 constexpr llvm::StringRef Trap = "llvm.ubsantrap", Assertion = "__assert_fail",
-                          LibraryAssertion = "_ZSt21__glibcxx_assert_failPKciS0_S0_";
+                          LibraryAssertion = "_ZSt21__glibcxx_assert_failPKciS0_S0_",
+                          Terminate = "_ZSt9terminatev";
 
 /// Clang puts its own words for a check into the name of an inlined frame.
 llvm::StringRef reasonFor(const llvm::CallBase &trap) {
@@ -34,6 +36,7 @@ struct Forbidden {
 };
 constexpr std::string_view UseStreams = "draw with gpss_random, or seed a std::mt19937 from it";
 constexpr std::string_view UseClock = "use gpss_clock, or gpss_random for a seed";
+constexpr std::string_view KeepRounding = "round with floor, ceil or nextafter";
 constexpr Forbidden ForbiddenFunctions[] = {
     {"rand", "rand", UseStreams},
     {"srand", "srand", UseStreams},
@@ -47,16 +50,37 @@ constexpr Forbidden ForbiddenFunctions[] = {
     {"_ZNSt13random_device9_M_getvalEv", "std::random_device", UseStreams},
     {"time", "time", UseClock},
     {"_ZNSt6chrono3_V212system_clock3nowEv", "std::chrono::system_clock", UseClock},
+    {"fesetround", "fesetround", KeepRounding},
+    {"fesetenv", "fesetenv", KeepRounding},
+    {"fesetmode", "fesetmode", KeepRounding},
+    {"feupdateenv", "feupdateenv", KeepRounding},
+    {"llvm.set.rounding", "__builtin_set_flt_rounds", KeepRounding},
+    {"llvm.x86.sse.ldmxcsr", "_mm_setcsr", KeepRounding},
+    {"feenableexcept", "feenableexcept", "test the result with isfinite"},
     {"strtok", "strtok", "use strtok_r"},
     {"pthread_create", "pthread_create", "leave threads to --threads"},
     {"_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE",
      "std::thread", "leave threads to --threads"}};
 
+/// The CPU traps on the least integer divided by -1, where all other overflow wraps.
+void wrapDivision(llvm::Instruction &division) {
+  llvm::Value *dividend = division.getOperand(0), *divisor = division.getOperand(1);
+  llvm::IRBuilder<> builder(&division);
+  llvm::Type *type = division.getType();
+  llvm::Value *negates = builder.CreateICmpEQ(divisor, llvm::Constant::getAllOnesValue(type));
+  division.setOperand(0, builder.CreateSelect(negates, builder.CreateNeg(dividend), dividend));
+  division.setOperand(1, builder.CreateSelect(negates, llvm::ConstantInt::get(type, 1), divisor));
+}
+
 } // namespace
 
 void redirectFailures(llvm::Module &module, Locate locate) {
-  for (llvm::CallBase *call :
-       findCalls(module, {Trap, Assertion, LibraryAssertion, "gpss_fail", "exit", "abort"})) {
+  // Clang calls the first with an exception that must not leave a function.
+  redirect(module, "__clang_call_terminate", "gpssc_foreign_caught");
+  redirect(module, "__cxa_begin_catch", "gpssc_foreign_begin_catch");
+  callByName(module, {"gpss_fail", "exit", "abort"});
+  for (llvm::CallBase *call : findCalls(
+           module, {Trap, Assertion, LibraryAssertion, Terminate, "gpss_fail", "exit", "abort"})) {
     CallBuilder builder(call);
     const llvm::StringRef callee = calleeName(*call);
     const bool isAssertion = callee == Assertion || callee == LibraryAssertion;
@@ -65,7 +89,7 @@ void redirectFailures(llvm::Module &module, Locate locate) {
       words = call->getArgOperand(callee == LibraryAssertion ? 3 : 0);
     else
       words = builder.CreateGlobalString(callee == Trap ? reasonFor(*call).str()
-                                                        : callee.str() + " is called");
+                                                        : llvm::demangle(callee) + " is called");
     replaceCall(*call,
                 *builder.call(isAssertion ? "gpssc_foreign_fail_assertion" : "gpssc_foreign_fail",
                               builder.getVoidTy(),
@@ -94,6 +118,9 @@ void pinArithmetic(llvm::Module &module) {
          llvm::make_early_inc_range(llvm::instructions(function))) {
       if (llvm::isa<llvm::FPMathOperator>(instruction))
         instruction.copyFastMathFlags(llvm::FastMathFlags());
+      if (llvm::is_contained({llvm::Instruction::SDiv, llvm::Instruction::SRem},
+                             instruction.getOpcode()))
+        wrapDivision(instruction);
       auto *fused = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
       if (!fused || fused->getIntrinsicID() != llvm::Intrinsic::fmuladd)
         continue;

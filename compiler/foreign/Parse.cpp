@@ -153,6 +153,8 @@ ParsedFile parse(const std::string &path, const Request &request, llvm::LLVMCont
       "-fsanitize=array-bounds,float-cast-overflow,integer-divide-by-zero,null,return",
       "-fsanitize=shift-exponent", "-fsanitize-trap=all", "-fno-sanitize-merge",
       "-Werror=return-type",
+      // No guard reaches into assembly language.
+      "-fno-gnu-inline-asm",
       // The source of a library that was written for World's Call procedures has these.
       "-fdeclspec", "-Wno-ignored-attributes", path};
   ParsedFile file;

@@ -154,6 +154,7 @@ private:
     program.hazards = findHazards(*module, locator);
     privatiseGlobals(*module, *construct);
     construct->setLinkage(llvm::GlobalValue::InternalLinkage);
+    program.absentees = findAbsentees(*module, locator);
 
     for (llvm::Function &function : *module)
       if (isEntry(function) && function.getInstructionCount() <= LargestInlinedEntry)

@@ -1,4 +1,5 @@
 #include "gpssc/compiler/sema/Lowering.h"
+#include "gpssc/runtime/common/Spelling.h"
 
 namespace gpssc::sema {
 namespace {

@@ -2,6 +2,8 @@
 // ampervariable is a name with a value, and an array of them is a matrix with one dimension.
 #include "gpssc/compiler/sema/Control.h"
 
+#include "gpssc/runtime/common/TypedTarget.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace gpssc::sema {
@@ -11,6 +13,13 @@ using ast::Statement;
 
 bool isEquation(const Expression &expression) {
   return expression.kind == Expression::Operation && expression.op == ast::Operator::Equal;
+}
+
+Operand settable(Context &context, const Expression &variable, Operand value) {
+  const bool isInteger = variable.text.starts_with('&') && isWhole(context, variable);
+  const std::string target =
+      isInteger ? typedTarget(variable.text, CellType::Fullword) : variable.text;
+  return context.emit(Op::Setting, {context.setting(SettingInfo::Equ, target), value});
 }
 
 void store(Context &context, const Expression &target, Operand value) {
@@ -135,7 +144,7 @@ void lowerLet(Context &context, const Statement &statement) {
   Operand value = lowerValue(context, assignment.operands[1]);
   // --set pins what the control statements give, but leaves the blocks free to count.
   if (statement.verb == Verb::Let && target.kind == Expression::Name)
-    value = context.emit(Op::Setting, {context.setting(SettingInfo::Equ, target.text), value});
+    value = settable(context, target, value);
   store(context, target, value);
 }
 
@@ -209,10 +218,7 @@ void ControlLowering::declare(const Expression &variable, bool isText) {
         std::span(variable.operands).first(std::min<size_t>(variable.operands.size(), 1)));
     context.emit(Op::FillMatrix, {array, initial});
   } else {
-    store(context, variable,
-          isText ? initial
-                 : context.emit(Op::Setting,
-                                {context.setting(SettingInfo::Equ, variable.text), initial}));
+    store(context, variable, isText ? initial : settable(context, variable, initial));
   }
 }
 

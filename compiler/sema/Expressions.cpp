@@ -1,5 +1,6 @@
 // Expressions. Operands are evaluated left to right, and no operator skips one.
 #include "gpssc/compiler/sema/Lowering.h"
+#include "gpssc/runtime/common/Spelling.h"
 
 namespace gpssc::sema {
 namespace {
@@ -99,10 +100,14 @@ Operand lowerSna(Context &context, const Expression &sna) {
 }
 
 bool checkArity(Context &context, const Expression &call, size_t arity, std::string_view names) {
-  if (call.operands.size() != arity)
-    context.report(call.location, diag::ArgumentCount, call.text, describeArguments(arity, names),
-                   call.operands.size());
-  return call.operands.size() == arity;
+  if (call.operands.size() == arity)
+    return true;
+  const Diagnostics::Reported reported =
+      context.diagnostics.report(call.location, diag::ArgumentCount, call.text,
+                                 describeArguments(arity, names), call.operands.size());
+  if (findSpelling<Builtin>(Builtins, call.text) == Builtin::Exponential)
+    reported.note({}, diag::ExponentialMean);
+  return false;
 }
 
 Operand lowerBuiltin(Context &context, const Expression &call, Builtin builtin) {

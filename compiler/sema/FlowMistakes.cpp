@@ -3,6 +3,7 @@
 #include "gpssc/compiler/sema/Mistakes.h"
 #include "gpssc/compiler/syntax/Scanner.h"
 
+#include <cmath>
 #include <llvm/ADT/STLExtras.h>
 
 namespace gpssc::sema {
@@ -16,8 +17,11 @@ constexpr size_t MostBlocksWalked = 20'000'000;
 class FlowChecker {
 public:
   explicit FlowChecker(Context &context)
-      : context(context), model(context.module.info), graph(context.module),
-        reached(graph.reach({0})) {
+      : context(context), model(context.module.info), graph(context.module) {
+    for (uint32_t block = 1; block <= model.blockCount(); ++block)
+      if (const std::vector<FlowEdge> listed = listedDestinations(block); !listed.empty())
+        graph.edges[block].assign(listed.begin(), listed.end());
+    reached = graph.reach({0});
     for (uint32_t block = 0; block < reached.size(); ++block)
       jumpsAnywhere |=
           reached[block] && std::ranges::count(graph.edges[block], ir::AnyBlock, &FlowEdge::to);
@@ -38,6 +42,28 @@ public:
 
 private:
   const ast::Statement &statement(uint32_t block) const { return context.model.blocks[block - 1]; }
+
+  /// Of a TRANSFER FN whose function gives nothing but labels. Empty for any other block.
+  std::vector<FlowEdge> listedDestinations(uint32_t block) const {
+    const ast::Statement &transfer = statement(block);
+    if (transfer.verb != Verb::Transfer || !transfer['A'].isWord("FN") || transfer['C'] ||
+        transfer['B'].kind != Expression::Name || context.givesCommands || context.hasExecute)
+      return {};
+    std::vector<FlowEdge> edges;
+    for (const ast::Statement &function : context.model.commands) {
+      if (function.verb != Verb::Function || function.label.text != transfer['B'].text)
+        continue;
+      for (const ast::Point &point : function.points) {
+        if (function['B'].text.starts_with('C') || point.y.kind != Expression::Name ||
+            !context.symbol(point.y.text).block)
+          return {};
+        if (const FlowEdge edge{context.symbol(point.y.text).block, false};
+            !llvm::is_contained(edges, edge))
+          edges.push_back(edge);
+      }
+    }
+    return edges;
+  }
 
   bool followsStart(uint32_t block) const {
     const SourceLocation at = statement(block).location;
@@ -147,12 +173,52 @@ private:
       if (!count || (count.kind == Expression::Number && count.number < 1))
         continue;
       if (reached[block])
-        return;
+        return checkSupply();
       counts = true;
     }
     if (!model.starts.empty() && !ir::calls(context.module, Builtin::Exit))
       context.report(model.starts.front().location, diag::NothingCounts,
                      counts ? "that can be reached " : "");
+  }
+
+  /// What the operand is written as; infinite if that shows only in the run.
+  static double mostOf(const Expression &operand) {
+    return !operand ? 0 : operand.kind == Expression::Number ? operand.number : HUGE_VAL;
+  }
+
+  /// Compares the first START's count with what the GENERATE blocks' limits allow.
+  void checkSupply() {
+    const auto start =
+        std::ranges::find(context.model.commands, Verb::Start, &ast::Statement::verb);
+    if (start == context.model.commands.end() || (*start)['A'].kind != Expression::Number ||
+        context.givesCommands || ir::calls(context.module, Builtin::Exit))
+      return;
+    double supply = 0;
+    std::vector<uint32_t> endless;
+    for (const FlowEdge edge : graph.edges[0]) {
+      if (edge.to == ir::AnyBlock || edge.to > model.blockCount())
+        return;
+      const double limit =
+          statement(edge.to).verb == Verb::Generate ? mostOf(statement(edge.to)['D']) : 0;
+      if (limit >= 1 && limit < HUGE_VAL)
+        supply += limit;
+      else
+        endless.push_back(edge.to);
+    }
+    // Where blocks send others on, the paths do not tell whose transactions arrive.
+    bool mixes = jumpsAnywhere || context.hasExecute;
+    double step = 0;
+    const std::vector<bool> isFed = graph.reach(endless);
+    for (uint32_t block = 1; block <= model.blockCount(); ++block) {
+      const ast::Statement &each = statement(block);
+      mixes |= std::ranges::count(graph.edges[block], true, &FlowEdge::sendsOthers) > 0;
+      const double count = each.verb == Verb::Terminate ? mostOf(each['A']) : 0;
+      if (each.verb == Verb::Split || (count > 0 && isFed[block]))
+        return;
+      step = std::max(step, count);
+    }
+    if ((!mixes || endless.empty()) && supply * step < std::floor((*start)['A'].number))
+      context.report(start->location, diag::TooFewToCount, supply * step);
   }
 
   void checkFacilities() {
@@ -197,8 +263,9 @@ private:
     for (const Use &taking : takings)
       starts.push_back(taking.block);
     const std::vector<bool> owns = graph.reach(starts, [&](uint32_t from, FlowEdge edge) {
-      const bool follows = !edge.sendsOthers && !gives[from] &&
-                           !(chooses(from) && (mayLackIt[from] || jumpsAnywhere));
+      const bool follows =
+          !edge.sendsOthers && !gives[from] &&
+          !(chooses(from) && !drawsLots(from) && (mayLackIt[from] || jumpsAnywhere));
       if (follows && !cameFrom[edge.to])
         cameFrom[edge.to] = from;
       return follows;
@@ -210,6 +277,15 @@ private:
 
   bool chooses(uint32_t block) const {
     return std::ranges::count(graph.edges[block], false, &FlowEdge::sendsOthers) > 1;
+  }
+
+  /// A TRANSFER by a fixed chance sends any transaction either way.
+  bool drawsLots(uint32_t block) const {
+    const ast::Statement &transfer = statement(block);
+    if (transfer.verb != Verb::Transfer || transfer['A'].kind != Expression::Number)
+      return false;
+    const Expression &chance = transfer['A'];
+    return chance.number > 0 && chance.number < (chance.isInteger ? 1000 : 1);
   }
 
   void reportOwning(uint32_t end, const Use &facility, const std::vector<bool> &takes,
@@ -233,7 +309,7 @@ private:
 
   Context &context;
   const ModelInfo &model;
-  const ir::FlowGraph graph;
+  ir::FlowGraph graph;
   std::vector<bool> reached;
   bool jumpsAnywhere = false;
 };

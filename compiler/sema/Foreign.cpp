@@ -192,6 +192,8 @@ std::optional<Operand> lowerForeignCall(Context &context, const Expression &call
 void lowerAccesses(Context &context) {
   for (const foreign::Hazard &hazard : context.foreign.hazards)
     context.report(hazard.location, diag::NotReproducible, hazard.function, hazard.remedy);
+  for (const foreign::Absentee &absentee : context.foreign.absentees)
+    context.report(absentee.location, diag::UndefinedSymbol, absentee.name);
   // Names that only C++ mentions are numbered after all the model's own.
   context.statementOrder = std::numeric_limits<double>::max();
   for (const auto [index, access] : llvm::enumerate(context.foreign.accesses)) {
@@ -209,6 +211,9 @@ void startForeignProgram(Context &context) {
 }
 
 void BlockLowering::lowerHelp() {
+  if (const Expression &name = operand('A');
+      name.kind == Expression::Sna && !name.text.empty() && isDigit(name.text.back()))
+    return context.report(name.location, diag::SnaCalled, name.text, nameInPlaceOf(name.text));
   if (operand('A').kind != Expression::Name)
     return reject('A', "the name of a C or C++ function");
   Expression &call = context.synthesised.emplace_back(operand('A'));

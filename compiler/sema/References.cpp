@@ -1,5 +1,6 @@
 // Operands that stand for an entity, a parameter or a block.
 #include "gpssc/compiler/sema/Lowering.h"
+#include "gpssc/compiler/syntax/Scanner.h"
 
 #include <charconv>
 
@@ -64,11 +65,15 @@ void checkNotMeantAsName(Context &context, EntityKind kind, const Expression &sp
       {EntityKind::Facility, EntityKind::Queue, EntityKind::Storage, EntityKind::UserChain}, kind);
   if (isResource || llvm::is_contained({F, Q, R, S}, specifier.attribute))
     context.report(specifier.location, diag::SnaAsEntity, word, info(kind).noun,
-                   std::string(word).insert(word.find_first_of("0123456789"), "_"));
+                   nameInPlaceOf(word));
 }
 
 Operand lookUp(Context &context, Op op, EntityKind kind, const Expression &specifier) {
   const Located located(context, specifier.location);
+  // The label that is spelt like this SNA has been refused, and that says all.
+  if (specifier.kind == Expression::Sna && context.diagnostics.hasErrors() &&
+      context.symbol(specifier.text).defines.contains(kind))
+    return context.emit(op, {kind, int64_t{1}, NameId::None});
   NameId name{};
   if (isGlobalName(context, specifier))
     name = context.symbol(specifier.text).id;

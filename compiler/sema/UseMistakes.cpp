@@ -77,18 +77,29 @@ private:
                                           : use.op == takes;
     });
     const EntitySet given(uses, [&](const Use &use) { return use.op == gives; });
-    bool isMisspelt = false;
+    // A name that is offered as the mend of another needs no warning of its own.
+    std::set<std::string> hints;
     for (const auto &[identity, use] : given.members) {
       if (taken.mayHold(use))
         continue;
-      std::string hint = suggest(use, taken);
-      isMisspelt |= !hint.empty();
-      context.report(use.location, diag::NeverTaken, info(taking).spelling, use.label(model), hint);
+      const std::string hint = suggest(use, taken);
+      hints.insert(hint);
+      const Verb verb = verbOf(use) == Verb::Return ? Verb::Preempt : taking;
+      context.report(use.location, diag::NeverTaken, info(verb).spelling, use.label(model), hint);
     }
-    for (const auto &[identity, use] : taken.members)
-      if (!isMisspelt && !given.mayHold(use))
-        context.report(use.location, diag::MissingBlock, info(giving).spelling, use.label(model),
-                       consequence);
+    for (const auto &[identity, use] : taken.members) {
+      const auto offersIt = [&, name = use.label(model)](const std::string &hint) {
+        return hint.ends_with(' ' + name + '?');
+      };
+      if (!given.mayHold(use) && std::ranges::none_of(hints, offersIt))
+        context.report(use.location, diag::MissingBlock,
+                       info(verbOf(use) == Verb::Preempt ? Verb::Return : giving).spelling,
+                       use.label(model), consequence);
+    }
+  }
+
+  std::optional<Verb> verbOf(const Use &use) const {
+    return use.block ? std::optional(model.blocks[use.block].verb) : std::nullopt;
   }
 
   void checkDefinitions() {

@@ -61,18 +61,4 @@ std::string Diagnostics::render(const Sources &sources, bool colour) const {
   return text;
 }
 
-std::string suggestion(std::string_view word, std::span<const std::string_view> candidates) {
-  const unsigned farthest = word.size() < 6 ? 1 : 2;
-  std::pair<unsigned, std::string_view> best{farthest + 1, {}};
-  for (const std::string_view candidate : candidates) {
-    // Two swapped letters are two edits, but one slip.
-    const bool isAnagram = std::ranges::is_permutation(word, candidate, {}, toUpper, toUpper);
-    const unsigned edits =
-        llvm::StringRef(word).edit_distance_insensitive(candidate, true, farthest + 1);
-    best = std::min(best, {isAnagram && edits == 2 ? 1 : edits, candidate});
-  }
-  return best.second.empty() || word.size() < 3 ? ""
-                                                : fmt::format("; did you mean {}?", best.second);
-}
-
 } // namespace gpssc

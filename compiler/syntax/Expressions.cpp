@@ -296,7 +296,11 @@ private:
     Expression result{Expression::Sna, word.location};
     result.attribute = split->attribute;
     result.text = word.text;
-    if (info(result.attribute).isAtomic)
+    const bool isAtomic = info(result.attribute).isAtomic;
+    if (scanner.peek() == '(' && result.attribute != Attribute::MX &&
+        (isAtomic || !split->digits.empty()))
+      scanner.fail(word.location, diag::SnaCalled, word.text, nameInPlaceOf(word.text));
+    if (isAtomic)
       return result;
 
     const bool isBracketed = split->digits.empty() && scanner.fields && scanner.peek() == '(';

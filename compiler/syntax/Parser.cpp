@@ -136,7 +136,7 @@ private:
       statement.verb = *secondVerb;
       const std::optional<AttributeWord> sna = splitAttribute(first.text);
       if (sna && (info(sna->attribute).isAtomic || !sna->digits.empty()))
-        report(first.location, diag::LabelIsSna, first.text, first.text);
+        report(first.location, diag::LabelIsSna, first.text, nameInPlaceOf(first.text));
       return true;
     }
 

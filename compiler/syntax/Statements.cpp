@@ -1,5 +1,6 @@
 // The parts of a statement that every dialect writes alike.
 #include "gpssc/compiler/syntax/Scanner.h"
+#include "gpssc/runtime/common/Spelling.h"
 
 #include <charconv>
 #include <llvm/ADT/STLExtras.h>
@@ -63,6 +64,10 @@ std::string describeOperand(Verb verb, size_t index) {
   const auto meanings = operandMeanings(verb);
   const std::string letter(1, static_cast<char>('A' + index));
   return index < meanings.size() ? letter + " (" + meanings[index].str() + ')' : letter;
+}
+
+std::string nameInPlaceOf(std::string sna) {
+  return sna.insert(sna.find_last_not_of("0123456789") + 1, "_");
 }
 
 std::string suggestVerb(const ast::Word &word) {

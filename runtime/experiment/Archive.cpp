@@ -54,6 +54,13 @@ private:
   Batch batch;
 };
 
+/// An editor may have saved the file with CRLF line ends and a byte-order mark.
+std::string_view bare(std::string_view line) {
+  line.remove_prefix(line.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  line.remove_suffix(line.ends_with('\r') ? 1 : 0);
+  return line;
+}
+
 } // namespace
 
 uint64_t Archive::add(const std::filesystem::path &folder) {
@@ -61,18 +68,21 @@ uint64_t Archive::add(const std::filesystem::path &folder) {
   if (!std::filesystem::exists(path))
     return 0;
   std::ifstream file(path, std::ios::binary);
-  uint64_t offset = 0, whole = 0, number = 0;
+  std::string line;
+  std::getline(file, line);
+  // A run may have been stopped within the heading.
+  const std::string heading = recordHeading(study);
+  if (!heading.starts_with(std::string(bare(line)) + (file.eof() ? "" : "\n")))
+    refuse("{}:1: the heading is not as gpssc wrote it; if a spreadsheet saved the file, put the "
+           "original back. It must be plain text that starts with this line:\n{}",
+           path.string(), heading.substr(0, heading.size() - 1));
+  uint64_t offset = file.eof() ? 0 : line.size() + 1, whole = offset, number = 1;
   RecordKey last{};
   try {
-    for (std::string line; std::getline(file, line) && !file.eof();) {
+    while (std::getline(file, line) && !file.eof()) {
       offset += line.size() + 1;
-      if (++number == 1) {
-        if (line + '\n' != recordHeading(study))
-          throw DamagedRecord();
-        whole = offset;
-        continue;
-      }
-      const RecordKey key = keyOfRecord(study, line);
+      ++number;
+      const RecordKey key = keyOfRecord(study, bare(line));
       const bool goesOn = last.run < last.runs;
       if (key.run != (goesOn ? last.run + 1 : 1) ||
           (goesOn && (key.point != last.point || key.replication != last.replication)))
@@ -94,6 +104,13 @@ uint64_t Archive::add(const std::filesystem::path &folder) {
   if (!file.eof())
     refuse("cannot read {}", path.string());
   return whole;
+}
+
+uint64_t Archive::size() const {
+  uint64_t replications = 0;
+  for (const Extent &extent : extents)
+    replications += extent.job.count;
+  return replications;
 }
 
 /// The first extent that begins after the job does.
@@ -127,7 +144,7 @@ void Archive::read(const Job &job, Batch &batch) const {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     try {
-      readRecord(study, line, batch, names);
+      readRecord(study, bare(line), batch, names);
     } catch (const DamagedRecord &) {
       refuse("{}: this line is not as gpssc wrote it; delete it, and resume:\n{}",
              files[extent.file].string(), line.substr(0, 200));

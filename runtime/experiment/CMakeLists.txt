@@ -5,22 +5,21 @@ target_sources(gpsscRuntime PRIVATE
 # Running it.
 target_sources(gpsscRuntime PRIVATE Horizon.cpp Link.cpp PlainRun.cpp Ranks.cpp Simulator.cpp)
 # What shows a run or a study to the user.
-target_sources(gpsscRuntime PRIVATE Inspectors.cpp SummaryPage.cpp SummaryPlots.cpp)
+target_sources(gpsscRuntime PRIVATE Diversion.cpp Inspectors.cpp SummaryPage.cpp SummaryPlots.cpp)
 # Conducting a study and keeping its results, which takes no compiled model.
 target_sources(gpsscRuntime PRIVATE
   Archive.cpp Batch.cpp Contest.cpp Ledger.cpp Manifest.cpp Merge.cpp OutFolder.cpp Progress.cpp
   Records.cpp Schedule.cpp Sketch.cpp Statistics.cpp Study.cpp Summary.cpp Sweep.cpp Tally.cpp
   WorkQueue.cpp)
 
-# These libraries become part of the runtime's archive, and so of runtime.o.
+# This library becomes part of the runtime's archive, and so of runtime.o.
 find_library(CSV_ARCHIVE libcsv.a REQUIRED)
-find_library(EDLIB_ARCHIVE libedlib.a REQUIRED)
 find_path(CEREAL_HEADERS cereal/cereal.hpp REQUIRED)
 set(libraries ${CMAKE_CURRENT_BINARY_DIR}/libraries.o)
 add_custom_command(
   OUTPUT ${libraries}
-  COMMAND ${GNU_LD} -r --whole-archive ${CSV_ARCHIVE} ${EDLIB_ARCHIVE} -o ${libraries}
-  DEPENDS ${CSV_ARCHIVE} ${EDLIB_ARCHIVE}
+  COMMAND ${GNU_LD} -r --whole-archive ${CSV_ARCHIVE} -o ${libraries}
+  DEPENDS ${CSV_ARCHIVE}
   VERBATIM)
 target_sources(gpsscRuntime PRIVATE ${libraries})
 

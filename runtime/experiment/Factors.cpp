@@ -118,8 +118,7 @@ public:
           numberToText(plan.runOptions.pins[setting]->raw);
     }
     if (!options.pointsFile.empty())
-      cross(readPoints(options.pointsFile, options.pointsText,
-                       [&](std::string_view name) { return !meaningsOf(model, name).empty(); }));
+      cross(readPoints(options.pointsFile, options.pointsText, model, plan.notes));
     if (options.latin)
       cross(sampleHypercube());
     design.isGrid = design.factors.empty();
@@ -136,11 +135,11 @@ public:
 private:
   size_t pin(const Factor &factor) {
     const size_t setting = findSetting(model, factor.name);
-    if (model.settings[setting].kind == SettingInfo::Capacity)
-      for (const double level : factor.levels)
-        if (level < 1 || level > std::numeric_limits<int32_t>::max() || level != std::floor(level))
-          refuse("{}: a storage's capacity is a whole number from 1, not {}", factor.name, level);
-    if (std::exchange(plan.runOptions.pins[setting], Value{factor.levels.front()}))
+    for (const double level : factor.levels)
+      checkLevel(model, model.settings[setting], factor.name, level);
+    if (isInThousandths(model, model.settings[setting]))
+      plan.inThousandths.push_back(setting);
+    if (std::exchange(plan.runOptions.pins[setting], plan.pinFor(setting, factor.levels.front())))
       refuse("{} is set or swept twice", factor.name);
     return setting;
   }
@@ -163,10 +162,10 @@ private:
     std::vector<Factor> sides;
     for (const std::string &text : plan.options.ranges) {
       const Assignment assignment(text, "NAME=low:high or NAME=low:high:step");
-      const SettingInfo::Kind kind = model.settings[findSetting(model, assignment.name)].kind;
+      const SettingInfo &setting = model.settings[findSetting(model, assignment.name)];
       sides.push_back(sampleRange(
-          assignment, kind == SettingInfo::Capacity || kind == SettingInfo::Switch,
-          *plan.options.latin, {plan.runOptions.seed, 0, static_cast<uint32_t>(sides.size())}));
+          assignment, isWhole(setting) || setting.kind == SettingInfo::Switch, *plan.options.latin,
+          {plan.runOptions.seed, 0, static_cast<uint32_t>(sides.size())}));
     }
     return sides;
   }

@@ -32,6 +32,9 @@ Ledger::Ledger(StudyResult &result) : result(result), study(result.study) {
 
 void Ledger::inspect(const Batch &batch) {
   const Job &job = batch.job;
+  if (study.goal && std::ranges::any_of(std::span(batch.runs).first(job.count),
+                                        [](uint32_t runs) { return runs > 1; }))
+    refuseSeveralRuns();
   if (!firstStage.empty() && batch.runCount())
     std::ranges::copy(batch.column(0, study.goal->measure), &firstStage[job.point][job.first - 1]);
   const bool isBaseline = study.baseline == job.point && !study.shard;

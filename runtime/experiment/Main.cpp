@@ -1,4 +1,5 @@
 // The entry point of every compiled model.
+#include "gpssc/runtime/experiment/Diversion.h"
 #include "gpssc/runtime/experiment/Messages.h"
 #include "gpssc/runtime/experiment/OutFolder.h"
 #include "gpssc/runtime/experiment/PlainRun.h"
@@ -30,6 +31,9 @@ void catchInterrupt() {
 /// `ranks` is null except under MPI.
 ExitStatus runMany(const Model &model, Plan &plan, const Script &script, Ranks *ranks) {
   const Options &options = plan.options;
+  for (const std::string &note : plan.notes)
+    fmt::print(stderr, "note: {}\n", note);
+  std::optional<Diversion> diversion(std::in_place);
   std::optional<OutFolder> folder;
   if (!options.out.empty())
     folder.emplace(options, plan.study, *plan.inputs);
@@ -53,7 +57,8 @@ ExitStatus runMany(const Model &model, Plan &plan, const Script &script, Ranks *
         return describeFailure(model, plan, point, replication, fault);
       });
   if (folder)
-    folder->finish();
+    folder->finish(result);
+  diversion.reset();
   const ExitStatus status = present(result, options.format);
   if (folder && result.ending != StudyResult::Complete)
     fmt::print(stderr, "note: {} has the replications so far; --resume does the rest\n",
@@ -76,6 +81,7 @@ ExitStatus runBody(const Body &body, const Options &options, const Script &scrip
     return runOnce(model, plan);
   if (!ranks || ranks->conducts())
     return runMany(model, plan, script, ranks);
+  const Diversion diversion;
   ranks->serve(model, plan);
   return Success;
 }

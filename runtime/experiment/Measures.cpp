@@ -1,5 +1,6 @@
 #include "gpssc/runtime/experiment/Measures.h"
 
+#include "gpssc/runtime/common/Spelling.h"
 #include "gpssc/runtime/core/Moves.h"
 #include "gpssc/runtime/experiment/Messages.h"
 
@@ -57,7 +58,7 @@ void checkSubject(const ModelInfo &model, const Sna &sna) {
 std::string suggest(const ModelInfo &model, std::string_view typed) {
   std::vector<std::string> candidates = measurable(model);
   if (!findSpelling<Attribute>(Attributes, upperCase(typed)))
-    return nearMatches(typed, candidates);
+    return suggestion(typed, candidates);
   std::erase_if(candidates, [&](const std::string &candidate) {
     return !candidate.starts_with(upperCase(typed) + '$');
   });
@@ -123,6 +124,8 @@ void Gauges::begin(Batch &next) {
 /// NaN if there is no number to count.
 double Gauges::valueOf(const Sna &sna, Entity *subject) const {
   const std::optional<Value> value = observe(sim, sna, subject);
+  if (value && value->isString())
+    return parseNumber(trim(value->string().text)).value_or(Summary::Unknown);
   return !value || value->isUnspecified() ? Summary::Unknown : toNumber(Run(sim), {}, *value);
 }
 

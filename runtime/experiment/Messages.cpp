@@ -1,6 +1,5 @@
 #include "gpssc/runtime/experiment/Messages.h"
 
-#include <edlib.h>
 #include <ranges>
 
 namespace gpssc::rt {
@@ -13,14 +12,12 @@ std::string listed(std::span<const std::string> first, size_t count, std::string
                      count > first.size() ? fmt::format(" and {} more", count - first.size()) : "");
 }
 
-int editDistance(std::string_view a, std::string_view b) {
-  const EdlibAlignResult result = edlibAlign(a.data(), static_cast<int>(a.size()), b.data(),
-                                             static_cast<int>(b.size()), edlibDefaultAlignConfig());
-  edlibFreeAlignResult(result);
-  return result.editDistance;
-}
-
 } // namespace
+
+void refuseSeveralRuns() {
+  refuse("--minimize and --maximize need one figure from a replication, but it has several STARTs "
+         "that print a report; put NP on the others");
+}
 
 std::string shellOption(std::string_view option, std::string_view value) {
   const auto isPlain = [](char c) { return isNameCharacter(c) || std::strchr("=.-+/:@", c); };
@@ -30,22 +27,6 @@ std::string shellOption(std::string_view option, std::string_view value) {
   for (const char c : value)
     quoted += c == '\'' ? "'\\''" : std::string(1, c);
   return fmt::format("{} '{}' ", option, quoted);
-}
-
-std::string nearMatches(std::string_view typed, std::span<const std::string> candidates) {
-  // Two letters that have changed places are two edits apart.
-  int least = typed.size() < 4 ? 1 : 2 + static_cast<int>(typed.size() / 10);
-  std::vector<std::string> nearest;
-  for (const std::string &candidate : candidates) {
-    const int distance = editDistance(upperCase(typed), upperCase(candidate));
-    if (distance < least)
-      nearest.clear();
-    if (distance <= least && !std::ranges::count(nearest, candidate)) {
-      least = distance;
-      nearest.push_back(candidate);
-    }
-  }
-  return nearest.empty() ? "" : fmt::format("; did you mean {}?", someOf(nearest, " or "));
 }
 
 std::string someOf(std::span<const std::string> items, std::string_view separator) {

@@ -69,7 +69,6 @@ OutFolder::OutFolder(const Options &options, Study &study, InputFiles &inputs)
   // Another run may have come and gone since the first look.
   check(options, study);
 
-  manifest.study = study;
   length = archive.add(folder);
   if (!manifest.write(folder))
     failToWrite(folder / Manifest::FileName);
@@ -82,6 +81,7 @@ OutFolder::OutFolder(const Options &options, Study &study, InputFiles &inputs)
 void OutFolder::check(const Options &options, Study &study) {
   std::error_code ignored;
   if (!fs::exists(folder / Manifest::FileName, ignored)) {
+    manifest.study = study;
     for (const fs::path &path : {folder / Archive::FileName, folder / FilesFolder})
       if (fs::exists(path, ignored) && !fs::is_empty(path, ignored))
         refuse("{} is in the way, and has no {} beside it; choose another folder for --out",
@@ -111,6 +111,9 @@ void OutFolder::check(const Options &options, Study &study) {
     refuse("the study in {} chose its own number of replications; repeat its --precision, "
            "--minimize or --maximize, or give --replications",
            folder.string());
+  const bool extends = !study.isSequential() && !stored.study.isSequential() &&
+                       study.replications >= stored.study.replications;
+  manifest.study = extends ? study : stored.study;
 }
 
 std::unique_ptr<Source> OutFolder::wrap(std::unique_ptr<Source> source) {
@@ -141,6 +144,7 @@ void OutFolder::record(const Batch &batch, std::string &lines) {
     failToWrite(folder / Manifest::FileName);
   }
   append(lines);
+  recorded += batch.job.count;
 }
 
 /// After a failure the file ends in a whole line, and nothing more is added.
@@ -160,9 +164,25 @@ void OutFolder::append(std::string_view text) {
   length += text.size();
 }
 
-void OutFolder::finish() {
+/// Whether a study has used every replication that the folder has, or is meant to get.
+bool OutFolder::isCoveredBy(const StudyResult &result) const {
+  uint64_t used = 0;
+  for (const PointResult &point : result.points) {
+    if (!manifest.study.isSequential() && point.replications < manifest.study.replications)
+      return false;
+    used += point.replications;
+  }
+  return !result.points.empty() && used >= archive.size() + recorded;
+}
+
+void OutFolder::finish(const StudyResult &result) {
   if (fdatasync(fileno(records.get())) != 0)
     failToWrite(folder / Archive::FileName);
+  if (!isCoveredBy(result))
+    return;
+  manifest.study = result.study;
+  if (!manifest.write(folder))
+    failToWrite(folder / Manifest::FileName);
 }
 
 void OutFolder::failToWrite(const fs::path &path) const {

@@ -2,6 +2,7 @@
 
 #include "gpssc/runtime/common/Excerpt.h"
 #include "gpssc/runtime/common/Paths.h"
+#include "gpssc/runtime/experiment/Diversion.h"
 #include "gpssc/runtime/experiment/Files.h"
 #include "gpssc/runtime/experiment/Horizon.h"
 #include "gpssc/runtime/experiment/Inspectors.h"
@@ -105,7 +106,7 @@ public:
       SilentHost(sim->model, plan, plan.runOptions, sim->replication, lookout).run();
     }
     writer.finish();
-    static_cast<void>(std::fflush(stdout));
+    static_cast<void>(std::fflush(nullptr));
     if (status == Success) {
       tracer.remark();
       lookout->remark();
@@ -144,7 +145,7 @@ private:
       report(*sim);
     if (printsListing && hasStateToShow(fault))
       fmt::print("{}", formatListingAtFault(*sim, fault));
-    static_cast<void>(std::fflush(stdout));
+    static_cast<void>(std::fflush(nullptr));
     fmt::print(stderr, "{}", describe(sim->model, fault, notes, stderrShowsColour()));
   }
 
@@ -208,10 +209,15 @@ ExitStatus runWith(const Model &model, const Plan &plan, ReportWriter &writer, R
 } // namespace
 
 ExitStatus runOnce(const Model &model, const Plan &plan) {
-  if (plan.options.format != Format::Html)
-    return runWith(model, plan, *ReportWriter::create(plan.options.format, model.info, stdout),
+  const Format format = plan.options.format;
+  if (format == Format::Text)
+    return runWith(model, plan, *ReportWriter::create(format, model.info, stdout), nullptr);
+  const Diversion diversion;
+  if (format != Format::Html)
+    return runWith(model, plan, *ReportWriter::create(format, model.info, diversion.document),
                    nullptr);
-  const auto page = RunPage::create(model.info, describeConditions(model, plan), stdout);
+  const auto page =
+      RunPage::create(model.info, describeConditions(model, plan), diversion.document);
   return runWith(model, plan, *page, page.get());
 }
 

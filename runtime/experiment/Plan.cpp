@@ -2,6 +2,7 @@
 
 #include "gpssc/runtime/common/Excerpt.h"
 #include "gpssc/runtime/experiment/Messages.h"
+#include "gpssc/runtime/foreign/Calls.h"
 #include "gpssc/runtime/library/Procedures.h"
 
 namespace gpssc::rt {
@@ -116,9 +117,7 @@ void checkGoal(const ModelInfo &model, const Design &design) {
         "or --latin",
         MostContenders);
   if (std::ranges::count(model.starts, true, &StartInfo::prints) > 1)
-    refuse(
-        "--minimize and --maximize need one figure from a replication, but the model has several "
-        "STARTs that print a report; put NP on the others");
+    refuseSeveralRuns();
 }
 
 /// The options that all replications share: as a replay repeats them, and as stored results must
@@ -205,9 +204,16 @@ Plan::Plan(const Model &model, Options typed, const Script &script)
     planStudy(model, script, *this);
 }
 
+/// A TRANSFER takes a chance above 1 as parts per thousand, and 1 itself as certainty.
+Value Plan::pinFor(size_t setting, double level) const {
+  return {level == 1 && std::ranges::count(inThousandths, setting) ? std::nextafter(1.0, 2.0)
+                                                                   : level};
+}
+
 void Plan::pinLevels(uint64_t point, RunOptions &target) const {
   for (size_t i = 0; i < factorSettings.size(); ++i)
-    target.pins[factorSettings[i]] = Value{study.design.factors[i].levelAt(point)};
+    target.pins[factorSettings[i]] =
+        pinFor(factorSettings[i], study.design.factors[i].levelAt(point));
 }
 
 void Plan::runCommands(Simulation &sim) const {
@@ -227,7 +233,9 @@ void Plan::runCommands(Simulation &sim) const {
 void Plan::run(Simulation &sim) const {
   try {
     runCommands(sim);
+    destroyForeignGlobals(/*hasFailed=*/false);
   } catch (...) {
+    destroyForeignGlobals(/*hasFailed=*/true);
     // What the model has printed so far is kept.
     closeTextFiles(sim);
     throw;

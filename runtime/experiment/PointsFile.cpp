@@ -1,24 +1,43 @@
 #include "gpssc/runtime/experiment/PointsFile.h"
 
 #include "gpssc/runtime/experiment/Messages.h"
+#include "gpssc/runtime/experiment/Settings.h"
 #include "gpssc/runtime/library/Command.h"
 
+#include <boost/locale/encoding_utf.hpp>
 #include <csv.h>
-#include <filesystem>
 #include <fstream>
+#include <functional>
+#include <unistd.h>
 
 namespace gpssc::rt {
 namespace {
 
 using Row = std::vector<std::string>;
 
+namespace unicode = boost::locale::conv;
+
 std::string decodeUtf16(std::string_view bytes) {
-  const bool isLittleEndian = bytes[0] == '\xFF';
-  std::u16string units;
-  for (size_t i = 2; i + 1 < bytes.size(); i += 2)
-    units += static_cast<char16_t>(static_cast<uint8_t>(bytes[i + isLittleEndian]) << 8 |
-                                   static_cast<uint8_t>(bytes[i + !isLittleEndian]));
-  return std::filesystem::path(units).string();
+  std::u16string units(bytes.size() / 2, 0);
+  if (bytes.starts_with("\xFE\xFF"))
+    swab(bytes.data(), units.data(), 2 * std::ssize(units));
+  else
+    std::memcpy(units.data(), bytes.data(), 2 * units.size());
+  return unicode::utf_to_utf<char>(units, unicode::stop);
+}
+
+/// Gives UTF-8, or the bytes of a code page, in which A0 is the no-break space.
+std::string decode(const std::string &path, std::string_view bytes) {
+  const bool isUtf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+  std::string text(bytes);
+  try {
+    text = isUtf16 ? decodeUtf16(bytes) : unicode::utf_to_utf<char>(text, unicode::stop);
+  } catch (const unicode::conversion_error &) {
+    if (isUtf16)
+      refuse("{} starts as UTF-16 text, but is damaged; save it again as CSV", path);
+    std::ranges::replace(text, '\xA0', ' ');
+  }
+  return text.erase(0, text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
 /// Takes the marks between thousands out of a number such as 1,234.5 or 1 234, where they cannot be
@@ -42,14 +61,22 @@ std::string ungrouped(std::string cell) {
 
 /// Without the blanks around it, of which a no-break space is one.
 std::string cleaned(std::string cell) {
-  for (const std::string_view blank : {"\xC2\xA0", "\xA0", "\t", "\r", "\n", "\x1A"})
+  for (const std::string_view blank : {"\xC2\xA0", "\xE2\x80\xAF", "\t", "\r", "\n", "\x1A"})
     for (size_t at = 0; (at = cell.find(blank, at)) != std::string::npos;)
       cell.replace(at, blank.size(), " ");
   return ungrouped(std::string(trim(cell)));
 }
 
-/// Empty cells at the end of a row are left off.
-std::vector<Row> parseRows(std::string_view text, char separator) {
+struct Sheet {
+  /// Empty cells at the end of a row are left off.
+  std::vector<Row> rows;
+  char separator = ',';
+  /// A quote is out of place in the last of the rows, and the rest are unread.
+  bool isBroken = false;
+  size_t heading = 0;
+};
+
+Sheet parseSheet(std::string_view text, char separator) {
   std::vector<Row> rows(1);
   const auto addCell = [](void *cell, size_t size, void *target) {
     static_cast<std::vector<Row> *>(target)->back().push_back(
@@ -67,39 +94,38 @@ std::vector<Row> parseRows(std::string_view text, char separator) {
     if (!text.substr(i).starts_with("\r\n"))
       plain += text[i];
   csv_parser parser;
-  csv_init(&parser, CSV_REPALL_NL);
+  csv_init(&parser, CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI);
   csv_set_delim(&parser, separator);
-  csv_parse(&parser, plain.data(), plain.size(), addCell, endRow, &rows);
-  csv_fini(&parser, addCell, endRow, &rows);
+  const bool isBroken =
+      csv_parse(&parser, plain.data(), plain.size(), addCell, endRow, &rows) != plain.size() ||
+      csv_fini(&parser, addCell, endRow, &rows) != 0;
   csv_free(&parser);
-  return rows;
+  return {std::move(rows), separator, isBroken};
 }
 
-struct Sheet {
-  std::vector<Row> rows;
-  size_t heading = 0;
-  char separator = ',';
-};
-
-/// Takes the separator under which a row has the most names that can be set. If none has any, the
-/// first row is the heading, so that its names are what gets refused.
+/// Takes the separator under which a row has the most names that can be set, and if possible no
+/// longer row after it. If none has any, the first row is the heading, so that its names are what
+/// gets refused.
 Sheet findSheet(std::string_view text, const std::function<bool(std::string_view)> &isSettable) {
   constexpr size_t MostTitleRows = 100;
   Sheet best;
-  std::pair<ptrdiff_t, size_t> bestScore{-1, 0};
+  std::tuple<ptrdiff_t, size_t, bool> bestScore{-1, 0, false};
   for (const char separator : {',', ';', '\t', '|'}) {
-    std::vector<Row> rows = parseRows(text, separator);
+    Sheet sheet = parseSheet(text, separator);
+    const std::vector<Row> &rows = sheet.rows;
+    const size_t longest = std::ranges::max_element(rows, {}, &Row::size)->size();
     bool isBest = false;
     for (size_t i = 0; i < std::min(rows.size(), MostTitleRows); ++i) {
-      const std::pair score{std::ranges::count_if(rows[i], isSettable), rows[i].size()};
+      const std::tuple score{std::ranges::count_if(rows[i], isSettable), rows[i].size(),
+                             rows[i].size() == longest};
       if (score > bestScore) {
         bestScore = score;
-        best.heading = i;
+        sheet.heading = i;
         isBest = true;
       }
     }
     if (isBest)
-      best = {std::move(rows), best.heading, separator};
+      best = std::move(sheet);
   }
   return best;
 }
@@ -146,14 +172,17 @@ std::string readPointsFile(const std::string &path) {
 }
 
 std::vector<Design::Factor> readPoints(const std::string &path, std::string_view bytes,
-                                       const std::function<bool(std::string_view)> &isSettable) {
-  const bool isUtf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-  const std::string text =
-      isUtf16 ? decodeUtf16(bytes)
-              : std::string(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+                                       const ModelInfo &model, std::vector<std::string> &notes) {
+  const auto isSettable = [&](std::string_view name) { return !meaningsOf(model, name).empty(); };
+  const std::string text = decode(path, bytes);
   if (text.find('\0') != std::string::npos)
     refuse("{} is not text; save the sheet as CSV", path);
   const Sheet sheet = findSheet(text, isSettable);
+  if (sheet.isBroken)
+    refuse(
+        "{}, row {}: a double quote is not closed, or stands within a cell; remove it, or put the "
+        "whole cell in quotes and write that one twice",
+        path, sheet.rows.size());
   const Row &heading = sheet.rows[sheet.heading];
   const std::string marks = decimalMarks(sheet);
 
@@ -174,10 +203,21 @@ std::vector<Design::Factor> readPoints(const std::string &path, std::string_view
     };
     const auto hasNumber = [&](size_t row) { return numberIn(cellAt(row)).has_value(); };
     // Labels and remarks are for the reader, and so is the index that R and pandas write.
-    if (!isSettable(heading[column]) &&
-        (std::ranges::none_of(filled, hasNumber) || (column == 0 && heading[0].empty())))
+    const std::string &name = heading[column];
+    if (name.empty() && (column == 0 || std::ranges::none_of(filled, hasNumber)))
       continue;
-    Design::Factor &factor = factors.emplace_back(heading[column]);
+    if (!isSettable(name) && std::ranges::none_of(filled, hasNumber)) {
+      if (const std::string hint = suggestSetting(model, name); !hint.empty())
+        refuse(
+            "{}: the model has nothing named '{}' to set{} If the column is only for the reader, "
+            "give it a name less like that",
+            path, name, hint);
+      notes.push_back(fmt::format("the column '{}' of {} is skipped: it has no numbers, and the "
+                                  "model has nothing of that name to set",
+                                  name, path));
+      continue;
+    }
+    Design::Factor &factor = factors.emplace_back(name);
     for (const size_t row : filled) {
       const std::string cell = cellAt(row);
       if (!hasNumber(row))

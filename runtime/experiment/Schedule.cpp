@@ -1,5 +1,6 @@
 #include "gpssc/runtime/experiment/Schedule.h"
 
+#include "gpssc/runtime/core/Math.h"
 #include "gpssc/runtime/experiment/Messages.h"
 
 #include <numeric>
@@ -10,10 +11,25 @@ namespace {
 
 /// Fewer would estimate a variance so poorly that a study often stopped too soon.
 constexpr uint64_t FirstStageSize = 30;
-/// A named measure that has so far been 0, or had no value, may be about a rare event.
+/// A measure that has so far been constant, or had no value, may be about a rare event.
 constexpr uint64_t PatienceWithNothing = 1000;
+/// A selection keeps its first stage in memory, and lengthens it only up to so many values.
+constexpr uint64_t MostFirstStageValues = 1 << 22;
 /// The baseline runs ahead of the other points by about so many values.
 constexpr uint64_t BaselineValues = 1 << 19;
+
+bool isConstant(const Summary &summary) {
+  return summary.count < 2 || summary.least == summary.most;
+}
+
+/// After so many replications with one value, an event that has not been seen is too rare to move
+/// the mean by what is allowed, if it would change the value by 1 or to 0.
+double patienceWith(const Summary &constant, double allowed, double confidence) {
+  if (!(allowed > 0))
+    return PatienceWithNothing;
+  const double jump = constant.mean == 0 ? 1 : std::min(std::abs(constant.mean), 1.0);
+  return std::max<double>(PatienceWithNothing, -math::log(1 - confidence / 100) * jump / allowed);
+}
 
 } // namespace
 
@@ -58,12 +74,18 @@ std::optional<Stage> Schedule::next() {
 uint64_t Schedule::neededForPrecision(uint64_t point) const {
   const auto count = static_cast<double>(done);
   double needed = 0;
-  for (const Summary &summary : ledger.tallyOf(point).summaries()) {
+  const std::vector<Summary> summaries = ledger.tallyOf(point).summaries();
+  // Among the default measures, some are constant in nearly every model.
+  const bool isPatient = !study.discovers || std::ranges::all_of(summaries, isConstant);
+  for (const Summary &summary : summaries) {
     const double halfWidth = summary.high - summary.mean;
     const double allowed = study.precision->around(summary.mean);
-    if (summary.count < 2 || (summary.least == 0 && summary.most == 0)) {
-      if (summary.count == 1 || (!study.discovers && done < PatienceWithNothing))
-        needed = std::max<double>({needed, PatienceWithNothing, 2 * count});
+    if (summary.count == 1) {
+      needed = std::max<double>({needed, PatienceWithNothing, 2 * count});
+    } else if (isConstant(summary)) {
+      if (const double patience = patienceWith(summary, allowed, study.confidence);
+          isPatient && count < patience)
+        needed = std::max(needed, patience);
     } else if (halfWidth > allowed) {
       needed = std::max(needed, count * (halfWidth / allowed) * (halfWidth / allowed));
     }
@@ -72,38 +94,48 @@ uint64_t Schedule::neededForPrecision(uint64_t point) const {
   return needed > 0 ? static_cast<uint64_t>(std::clamp(needed, 1.05 * count, 4 * count)) + 1 : 0;
 }
 
-void Schedule::screen() {
-  const Goal &goal = *study.goal;
-  const double sign = goal.maximises ? -1 : 1;
-  const auto meanOf = [&](uint64_t point) {
-    return sign * ledger.tallyOf(point).summaryOf(goal.measure).mean;
-  };
-  if (!contest) {
-    // A share is of the best mean or, if that is 0, of the nearest that is not.
-    std::set<double> means;
-    for (const uint64_t point : live) {
-      if (const double mean = meanOf(point); !std::isnan(mean) && mean != 0)
-        means.insert(mean);
-      for (double &value : ledger.firstStage[point])
-        value *= sign;
-    }
-    indifference = goal.indifference.around(means.empty() ? 1 : *means.begin());
-    contest.emplace(std::exchange(ledger.firstStage, {}), indifference, study.confidence);
-    if (const size_t absent = live.size() - contest->contenders().size())
-      result.notes.push_back(fmt::format(
-          "{} of the points took no part in the selection: {} had fewer than two values in their "
-          "first {} replications",
-          absent, study.measures[goal.measure].name, done));
-  }
-  if (contest->contenders().size() > 1)
-    contest->screen(done, meanOf);
+/// Lower is better.
+double Schedule::costOf(uint64_t point) const {
+  const double mean = ledger.tallyOf(point).summaryOf(study.goal->measure).mean;
+  return study.goal->maximises ? -mean : mean;
+}
+
+/// Returns false if the first stage must be longer.
+bool Schedule::openContest() {
+  // A share is of the best mean or, if that is 0, of the nearest that is not.
+  std::set<double> means;
+  for (const uint64_t point : live)
+    if (const double mean = costOf(point); !std::isnan(mean) && mean != 0)
+      means.insert(mean);
+  indifference = study.goal->indifference.around(means.empty() ? 1 : *means.begin());
+  Contest trial(ledger.firstStage, indifference, study.confidence);
+  if (done < study.replications && 2 * done * live.size() <= MostFirstStageValues &&
+      ((!trial.varies() && done < PatienceWithNothing) ||
+       trial.lacksEvents(std::bind_front(&Schedule::costOf, this))))
+    return false;
+
+  contest = std::move(trial);
+  ledger.firstStage.clear();
+  if (const size_t absent = live.size() - contest->contenders().size())
+    result.notes.push_back(fmt::format(
+        "{} of the points took no part in the selection: {} had fewer than two values in their "
+        "first {} replications",
+        absent, study.measures[study.goal->measure].name, done));
+  return true;
 }
 
 void Schedule::review() {
   std::set<uint64_t> contending;
   uint64_t nextTarget = UINT64_MAX;
   if (study.goal) {
-    screen();
+    if (!contest && !openContest()) {
+      aimAt(2 * done);
+      for (std::vector<double> &values : ledger.firstStage)
+        values.resize(target, Summary::Unknown);
+      return;
+    }
+    if (contest->contenders().size() > 1)
+      contest->screen(done, std::bind_front(&Schedule::costOf, this));
     if (contest->contenders().size() > 1) {
       contending.insert(contest->contenders().begin(), contest->contenders().end());
       nextTarget = done + (done + 4) / 5;

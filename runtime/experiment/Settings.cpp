@@ -1,5 +1,7 @@
 #include "gpssc/runtime/experiment/Settings.h"
 
+#include "gpssc/runtime/common/Spelling.h"
+#include "gpssc/runtime/common/TypedTarget.h"
 #include "gpssc/runtime/core/Value.h"
 #include "gpssc/runtime/experiment/Messages.h"
 
@@ -32,10 +34,32 @@ bool namesBlock(const ModelInfo &model, std::string_view name, uint32_t block) {
          name == line.substr(0, line.find_first_of(" \t"));
 }
 
+/// Whether the setting is the whole of that operand, and not a constant within it.
+bool isOperandOf(const ModelInfo &model, const SettingInfo &setting, Verb verb,
+                 std::string_view operand) {
+  return isOperand(setting) && model.blocks[blockOf(setting)].verb == verb &&
+         fromDot(setting.target) == operand;
+}
+
+std::string withClass(std::string_view family, const std::string &target) {
+  return fmt::format("{}{}{}", family, isDigit(target[0]) ? "" : "$", target);
+}
+
+/// GPSS/H writes S$BAY as S(BAY), and S1 as S(1) too.
+std::string withoutBrackets(const std::string &name) {
+  const size_t open = name.find('(');
+  if (open == std::string::npos || !name.ends_with(')'))
+    return name;
+  return withClass(name.substr(0, open), name.substr(open + 1, name.size() - open - 2));
+}
+
 bool isMeant(const ModelInfo &model, const SettingInfo &setting, const std::string &name) {
-  if (!isOperand(setting))
-    return name == qualifiedName(setting) || (name == setting.target && !isDigit(name[0])) ||
-           '&' + name == setting.target;
+  if (!isOperand(setting)) {
+    const std::string target = untypedTarget(setting);
+    return name == qualifiedName(setting) ||
+           name == withClass(SettingKinds[setting.kind].spelling, target) ||
+           (name == target && !isDigit(name[0])) || '&' + name == target;
+  }
   // X.A stands for each constant in that operand.
   const std::string_view wanted = fromDot(name), own = fromDot(setting.target);
   return (own == wanted || own.substr(0, 2) == wanted) &&
@@ -79,25 +103,17 @@ std::string listOperands(const ModelInfo &model, std::string_view name) {
 }
 
 [[noreturn]] void refuseUnknown(const ModelInfo &model, std::string_view typed) {
-  std::vector<std::string> names, spellings;
-  for (const SettingInfo &setting : model.settings) {
-    if (isOperand(setting))
-      continue;
-    names.push_back(setting.kind <= SettingInfo::Capacity ? setting.target
-                                                          : qualifiedName(setting));
-    const bool isBare = typed.find('$') == std::string_view::npos && !isDigit(setting.target[0]);
-    spellings.push_back(isBare ? setting.target : qualifiedName(setting));
-  }
-  for (const NameInfo &label : model.names)
-    if (std::string name = label.spelling + upperCase(fromDot(typed));
-        label.block && !fromDot(typed).empty() && !meaningsOf(model, name).empty())
-      spellings.push_back(std::move(name));
+  std::vector<std::string> names;
+  for (const SettingInfo &setting : model.settings)
+    if (!isOperand(setting))
+      names.push_back(setting.kind <= SettingInfo::Capacity ? untypedTarget(setting)
+                                                            : qualifiedName(setting));
   const bool isCutShort = findSpelling<SettingInfo::Kind>(SettingKinds, typed).has_value();
   refuse("the model has nothing named '{}' to set{}\n{}.{}\nTo make any other value settable, name "
          "it with EQU: write 'Mean EQU 16' and 'ADVANCE Mean,4' in place of 'ADVANCE 16,4'.",
          typed,
          isCutShort ? "; in a shell, put the name in single quotes so that the $ survives"
-                    : nearMatches(typed, spellings),
+                    : suggestSetting(model, typed),
          names.empty() ? "It has no EQU, no STORAGE, and no INITIAL of a savevalue or switch"
                        : fmt::format("These can be set: {}", fmt::join(names, ", ")),
          listOperands(model, upperCase(typed)));
@@ -108,12 +124,58 @@ std::string listOperands(const ModelInfo &model, std::string_view name) {
 std::string qualifiedName(const SettingInfo &setting) {
   if (isOperand(setting))
     return "BLOCK$" + setting.target;
-  return fmt::format("{}{}{}", SettingKinds[setting.kind].spelling,
-                     isDigit(setting.target[0]) ? "" : "$", setting.target);
+  std::string family(SettingKinds[setting.kind].spelling);
+  if (setting.kind == SettingInfo::Savevalue && typeOf(setting))
+    family += setting.target.back();
+  return withClass(family, untypedTarget(setting));
+}
+
+std::string suggestSetting(const ModelInfo &model, std::string_view typed) {
+  const std::string wanted = withoutBrackets(upperCase(typed));
+  std::vector<std::string> spellings;
+  for (const SettingInfo &setting : model.settings) {
+    if (isOperand(setting))
+      continue;
+    const bool isBare = wanted.find('$') == std::string::npos && !isDigit(setting.target[0]);
+    spellings.push_back(isBare ? untypedTarget(setting) : qualifiedName(setting));
+  }
+  for (const NameInfo &label : model.names)
+    if (std::string name = label.spelling + std::string(fromDot(wanted));
+        label.block && !fromDot(wanted).empty() && !meaningsOf(model, name).empty())
+      spellings.push_back(std::move(name));
+  return suggestion(wanted, spellings);
+}
+
+bool isWhole(const SettingInfo &setting) {
+  return setting.kind == SettingInfo::Capacity ||
+         typeOf(setting).value_or(CellType::Real) != CellType::Real;
+}
+
+bool isInThousandths(const ModelInfo &model, const SettingInfo &setting) {
+  return setting.written > 1 && isOperandOf(model, setting, Verb::Transfer, ".A");
+}
+
+void checkLevel(const ModelInfo &model, const SettingInfo &setting, std::string_view name,
+                double level) {
+  const bool isFraction = level != std::floor(level);
+  if (setting.kind == SettingInfo::Capacity &&
+      (level < 1 || level > std::numeric_limits<int32_t>::max() || isFraction))
+    refuse("{}: a storage's capacity is a whole number from 1, not {}", name, level);
+  if (isFraction && isWhole(setting))
+    refuse("{} holds only whole numbers, not {}; for fractions, the model needs {}", name, level,
+           setting.kind == SettingInfo::Savevalue ? "an XL savevalue" : "a REAL ampervariable");
+  if (level > 0 && level < 1 && isInThousandths(model, setting))
+    refuse("{}: the model writes this chance in parts per thousand, as {}, so give 0 or a number "
+           "from 1 to 1000, not {}",
+           name, setting.written, level);
+  if (level < 1 && isOperandOf(model, setting, Verb::Generate, ".D"))
+    refuse("{}: a GENERATE's limit must be at least 1, not {}; a written 0 means no limit, and for "
+           "that a large number will do",
+           name, level);
 }
 
 std::vector<size_t> meaningsOf(const ModelInfo &model, std::string_view typed) {
-  const std::string name = upperCase(typed);
+  const std::string name = withoutBrackets(upperCase(typed));
   std::vector<size_t> meanings;
   for (size_t i = 0; i < model.settings.size(); ++i)
     if (isMeant(model, model.settings[i], name))

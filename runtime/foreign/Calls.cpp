@@ -71,18 +71,9 @@ public:
   ThreadState &operator=(const ThreadState &) = delete;
   ~ThreadState() {
     // The simulation has gone.
-    gpssc_foreign_call = {.globals = gpssc_foreign_call.globals};
-    destroyGlobals();
+    gpssc_foreign_call = {};
     const stack_t none{.ss_flags = SS_DISABLE};
     sigaltstack(&none, nullptr);
-  }
-
-  void destroyGlobals() {
-    while (!destructors.empty()) {
-      const auto [destroy, object] = destructors.back();
-      destructors.pop_back();
-      destroy(object);
-    }
   }
 
   std::vector<std::byte> globals;
@@ -104,11 +95,35 @@ std::string typeOfException() {
   return name ? name.get() : symbol;
 }
 
+struct EndCatch {
+  ~EndCatch() { abi::__cxa_end_catch(); }
+};
+
+/// Whether the exception being handled is the runtime's own.
+bool endsTheRun() {
+  const std::type_info *type = abi::__cxa_current_exception_type();
+  return type &&
+         (*type == typeid(Fault) || *type == typeid(Interrupted) || *type == typeid(Exited));
+}
+
+[[noreturn]] void rethrowAsFault() {
+  if (endsTheRun())
+    throw;
+  try {
+    throw;
+  } catch (const std::exception &error) {
+    failAtCall(fmt::format("threw {}: {}", typeOfException(), error.what()));
+  } catch (const char *text) {
+    failAtCall(fmt::format("threw \"{}\"", text ? text : ""));
+  } catch (...) {
+    failAtCall(fmt::format("threw an exception of type {}", typeOfException()));
+  }
+}
+
 } // namespace
 
 void gpssc_foreign_begin(uint64_t size, uint64_t alignment) {
   ThreadState &state = threadState();
-  state.destroyGlobals();
   state.globals.assign(size + alignment, {});
   void *start = state.globals.data();
   size_t room = state.globals.size();
@@ -169,24 +184,39 @@ void gpssc_foreign_misfit(double number, const char *what) {
 
 void gpssc_foreign_caught(void *exception) {
   abi::__cxa_begin_catch(exception);
-  struct EndCatch {
-    ~EndCatch() { abi::__cxa_end_catch(); }
-  } const endCatch;
-  try {
-    throw;
-  } catch (const Fault &) {
-    throw;
-  } catch (const Interrupted &) {
-    throw;
-  } catch (const Exited &) {
-    throw;
-  } catch (const std::exception &error) {
-    failAtCall(fmt::format("threw {}: {}", typeOfException(), error.what()));
-  } catch (const char *text) {
-    failAtCall(fmt::format("threw \"{}\"", text ? text : ""));
-  } catch (...) {
-    failAtCall(fmt::format("threw an exception of type {}", typeOfException()));
+  const EndCatch endCatch;
+  rethrowAsFault();
+}
+
+void *gpssc_foreign_begin_catch(void *exception) {
+  void *object = abi::__cxa_begin_catch(exception);
+  if (!endsTheRun())
+    return object;
+  const EndCatch endCatch;
+  throw;
+}
+
+void destroyForeignGlobals(bool hasFailed) {
+  ForeignCall &call = gpssc_foreign_call;
+  if (!call.globals)
+    return;
+  std::exception_ptr first;
+  for (auto &destructors = threadState().destructors; !destructors.empty();) {
+    const auto [destroy, object] = destructors.back();
+    destructors.pop_back();
+    call = {call.sim, nullptr, {}, "the destructor of a global variable", call.globals};
+    try {
+      try {
+        destroy(object);
+      } catch (...) {
+        rethrowAsFault();
+      }
+    } catch (...) {
+      first = first ? first : std::current_exception();
+    }
   }
+  if (first && !hasFailed)
+    std::rethrow_exception(first);
 }
 
 } // namespace gpssc::rt

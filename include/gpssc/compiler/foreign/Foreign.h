@@ -61,10 +61,17 @@ struct Hazard {
   SourceLocation location;
 };
 
+/// A function or variable that the code uses, and that nothing defines.
+struct Absentee {
+  std::string name;
+  SourceLocation location;
+};
+
 struct Program {
   std::vector<Function> functions;
   std::vector<Access> accesses;
   std::vector<Hazard> hazards;
+  std::vector<Absentee> absentees;
   /// Empty if there are no files.
   std::string bitcode;
 };

@@ -30,11 +30,14 @@ using Locate = llvm::function_ref<SourceLocation(const llvm::Instruction &)>;
 void addEntry(const Function &function, llvm::Function &callee);
 /// Turns the calls of gpssc.h's accessors into calls of routines.
 std::vector<Access> bindAccessors(llvm::Module &module, Locate locate);
-/// Turns failed checks, assertions and exits into faults of the model.
+/// Turns failed checks, assertions and exits into faults of the model, which no handler of the
+/// user's can stop.
 void redirectFailures(llvm::Module &module, Locate locate);
-/// Makes floating-point results the same on every CPU, whatever is inlined or folded.
+/// Makes results the same on every CPU, whatever is inlined or folded.
 void pinArithmetic(llvm::Module &module);
 std::vector<Hazard> findHazards(llvm::Module &module, Locate locate);
+/// What the module needs, and the linker would not find.
+std::vector<Absentee> findAbsentees(llvm::Module &module, Locate locate);
 /// Moves every variable of static duration into memory that belongs to the replication, and defines
 /// `construct` to initialise them.
 void privatiseGlobals(llvm::Module &module, llvm::Function &construct);
@@ -56,9 +59,13 @@ public:
 /// The calls of those functions, where the user does not define them, in the order of the code.
 std::vector<llvm::CallBase *> findCalls(llvm::Module &module,
                                         llvm::ArrayRef<llvm::StringRef> callees);
+/// Where the address of such a function is taken, puts that of a new one which calls it.
+void callByName(llvm::Module &module, llvm::ArrayRef<llvm::StringRef> callees);
 inline llvm::StringRef calleeName(const llvm::CallBase &call) {
   return call.getCalledFunction()->getName();
 }
+/// Makes the module use a function of the runtime's in place of another.
+void redirect(llvm::Module &module, llvm::StringRef from, llvm::StringRef to);
 /// The new call, which comes earlier in the same basic block, takes over the old one's handler.
 void replaceCall(llvm::CallBase &old, llvm::CallInst &replacement);
 

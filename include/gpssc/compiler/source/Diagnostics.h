@@ -79,7 +79,4 @@ private:
 /// Such as "unreachable-block".
 std::set<std::string> warningNames();
 
-/// Gives "; did you mean X?" for a candidate that is near enough, or nothing.
-std::string suggestion(std::string_view word, std::span<const std::string_view> candidates);
-
 } // namespace gpssc

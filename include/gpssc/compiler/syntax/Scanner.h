@@ -116,6 +116,8 @@ void completeOperands(Scanner &scanner, ast::Statement &statement);
                                       std::string_view hint);
 /// As in "B (spread)".
 std::string describeOperand(Verb verb, size_t index);
+/// A name like that SNA, such as Q_1 for Q1.
+std::string nameInPlaceOf(std::string sna);
 std::string suggestVerb(const ast::Word &word);
 bool startsPoints(Scanner scanner);
 ast::Point parsePoint(Scanner &scanner);

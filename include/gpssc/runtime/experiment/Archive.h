@@ -21,6 +21,8 @@ public:
   /// Throws UsageError if the rest is damaged.
   uint64_t add(const std::filesystem::path &folder);
 
+  /// In replications.
+  uint64_t size() const;
   bool empty() const { return extents.empty(); }
   /// A job's first replications, as far as they are all here or all absent.
   struct Piece {

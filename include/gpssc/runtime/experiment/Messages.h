@@ -13,10 +13,11 @@ template <class... Values>
   throw UsageError(fmt::format(format, std::forward<Values>(values)...));
 }
 
+/// For a selection.
+[[noreturn]] void refuseSeveralRuns();
+
 /// The option and its value, quoted for a shell, and then a blank.
 std::string shellOption(std::string_view option, std::string_view value);
-/// Such as "; did you mean A or B?", or nothing if no candidate is near. Letter case is ignored.
-std::string nearMatches(std::string_view typed, std::span<const std::string> candidates);
 /// The first few, and how many more there are.
 std::string someOf(std::span<const std::string> items, std::string_view separator = ", ");
 /// Such as " at Clerks = 1; Clerks = 2", or nothing if the design has no factors.

@@ -8,6 +8,7 @@
 #include "gpssc/runtime/experiment/Files.h"
 #include "gpssc/runtime/experiment/Manifest.h"
 #include "gpssc/runtime/experiment/Options.h"
+#include "gpssc/runtime/experiment/StudyResult.h"
 
 namespace gpssc::rt {
 
@@ -21,8 +22,8 @@ public:
   std::unique_ptr<Source> wrap(std::unique_ptr<Source> source);
   /// `lines` is scratch space.
   void record(const Batch &batch, std::string &lines);
-  /// Waits until all is on the disk.
-  void finish();
+  /// Waits until all is on the disk. The stored study gives way only to one that includes it.
+  void finish(const StudyResult &result);
 
 private:
   struct Closer {
@@ -30,6 +31,7 @@ private:
   };
 
   void check(const Options &options, Study &study);
+  bool isCoveredBy(const StudyResult &result) const;
   void append(std::string_view text);
   [[noreturn]] void failToWrite(const std::filesystem::path &path) const;
 
@@ -40,7 +42,7 @@ private:
 
   std::mutex mutex;
   std::unique_ptr<std::FILE, Closer> records;
-  uint64_t length = 0;
+  uint64_t length = 0, recorded = 0;
   /// The error that has ended the writing, if any.
   int failure = 0;
 };

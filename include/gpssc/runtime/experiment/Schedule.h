@@ -22,7 +22,8 @@ public:
 private:
   void aimAt(uint64_t replications);
   void review();
-  void screen();
+  double costOf(uint64_t point) const;
+  bool openContest();
   uint64_t neededForPrecision(uint64_t point) const;
   void conclude();
 

@@ -12,4 +12,15 @@ std::vector<size_t> meaningsOf(const ModelInfo &model, std::string_view typed);
 /// Throws UsageError unless there is just one.
 size_t findSetting(const ModelInfo &model, std::string_view typed);
 
+/// Such as "; did you mean GAP?", or nothing.
+std::string suggestSetting(const ModelInfo &model, std::string_view typed);
+
+/// Whether it takes only whole numbers.
+bool isWhole(const SettingInfo &setting);
+/// Whether it is a TRANSFER's chance, written in parts per thousand.
+bool isInThousandths(const ModelInfo &model, const SettingInfo &setting);
+/// Throws UsageError if the model could not hold the level, or would take it for another.
+void checkLevel(const ModelInfo &model, const SettingInfo &setting, std::string_view name,
+                double level);
+
 } // namespace gpssc::rt

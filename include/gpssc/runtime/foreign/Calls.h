@@ -22,7 +22,7 @@ struct ForeignCall {
 extern "C" {
 extern constinit thread_local ForeignCall gpssc_foreign_call;
 
-/// Destroys the globals of this thread's last replication, and gives zeroed memory for new ones.
+/// Gives zeroed memory for a replication's globals.
 void gpssc_foreign_begin(uint64_t size, uint64_t alignment);
 /// These stand in for __cxa_atexit and atexit.
 int gpssc_foreign_at_end(void (*destroy)(void *), void *object, void *library);
@@ -41,6 +41,12 @@ double gpssc_foreign_number(const char *name);
 [[noreturn]] void gpssc_foreign_misfit(double number, const char *what);
 /// Takes what a landing pad caught.
 [[noreturn]] void gpssc_foreign_caught(void *exception);
+/// Stands in for __cxa_begin_catch, and passes on what ends the run.
+void *gpssc_foreign_begin_catch(void *exception);
 }
+
+/// Runs the destructors of this replication's globals, while they can still reach its simulation.
+/// All of them run. The first fault among them is thrown, unless the run has failed already.
+void destroyForeignGlobals(bool hasFailed);
 
 } // namespace gpssc::rt
