@@ -7,8 +7,6 @@
 // next takes its place and tries in its turn.
 #include "gpssc/runtime/core/Moves.h"
 
-#include <cmath>
-
 namespace gpssc::rt {
 namespace {
 
@@ -98,6 +96,11 @@ Transaction *findLeader(Run run, Transaction &x, int64_t condition, size_t mostS
   return fits ? leader : nullptr;
 }
 
+/// std::nextafter raises an underflow at 0, the commonest key, and that takes a hundred cycles.
+double justAbove(double number) {
+  return std::bit_cast<double>(std::bit_cast<int64_t>(number + 0.0) + (number < 0 ? -1 : 1));
+}
+
 /// A convoy of one, who has just failed.
 Extras::Convoy alone(int64_t condition, Relation relation, double value, double key) {
   const bool wantsMore = relation == Relation::G || relation == Relation::GE ||
@@ -105,9 +108,9 @@ Extras::Convoy alone(int64_t condition, Relation relation, double value, double 
   const bool failsAtKey = !holds(relation, key, key);
   double low = key, high = key;
   if (relation != Relation::NE && wantsMore)
-    std::tie(low, high) = std::pair(-Never, failsAtKey ? key : std::nextafter(key, -Never));
+    std::tie(low, high) = std::pair(-Never, failsAtKey ? key : -justAbove(-key));
   else if (relation != Relation::NE)
-    std::tie(low, high) = std::pair(failsAtKey ? key : std::nextafter(key, Never), Never);
+    std::tie(low, high) = std::pair(failsAtKey ? key : justAbove(key), Never);
   return {condition, low, high, low, high};
 }
 

@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import engines
-from measure import HERE, Workshop, cpu_seconds, csv_rows, least_times, usage_of, wall_seconds
+from measure import HERE, Workshop, cpu_seconds, csv_rows, least_times, peak_bytes, wall_seconds
 from shapes import SHAPES, long_line, pending, varied, waiting
 
 
@@ -48,7 +48,7 @@ def scale(workshop: Workshop) -> None:
         print(f"With {events} events pending: {per_event:.1f} ns an event", flush=True)
     few, many = 1_000_000, 5_000_000
     small, large = (
-        usage_of([workshop.compile(workshop.write("waiting", waiting(n))), "--measure", "AC1"])[1]
+        peak_bytes([workshop.compile(workshop.write("waiting", waiting(n))), "--measure", "AC1"])
         for n in (few, many)
     )
     print(f"A waiting transaction: {(large - small) / (many - few):.1f} bytes")

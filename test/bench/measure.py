@@ -2,7 +2,7 @@
 
 import csv
 import io
-import os
+import resource
 import subprocess
 import time
 from pathlib import Path
@@ -12,24 +12,23 @@ HERE = Path(__file__).parent
 Command = list[str | Path]
 
 
-def usage_of(command: Command) -> tuple[float, int]:
-    """CPU seconds and peak bytes."""
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
-
-
 def cpu_seconds(command: Command) -> float:
-    return usage_of(command)[0]
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def wall_seconds(command: Command) -> float:
     start = time.perf_counter()
-    usage_of(command)
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
     return time.perf_counter() - start
+
+
+def peak_bytes(command: Command) -> int:
+    """A child of this process would inherit its peak, so a small one must stand between."""
+    timed = ["/usr/bin/time", "--format", "%M", *command]
+    return 1024 * int(subprocess.run(timed, capture_output=True, check=True).stderr)
 
 
 def least_times(
