@@ -116,7 +116,8 @@ def batch_faults(outcomes, dialect):
     blocks = set(re.findall(r'^BLOCK\(\w+,\s*"(\w+)"', STATEMENTS.read_text(), re.MULTILINE))
     if not blocks:
         yield f"no blocks found in {STATEMENTS}"
-    blocks -= DIALECTS[dialect].absent_blocks
+    # HELP needs a C++ file; test/foreign runs it at both levels.
+    blocks -= DIALECTS[dialect].absent_blocks | {"HELP"}
     if missed := blocks.difference(*(outcome.entered for outcome in outcomes)):
         yield f"never entered: {' '.join(sorted(missed))}"
 
