@@ -3,6 +3,7 @@
 #include "gpssc/compiler/ir/FlowGraph.h"
 #include "gpssc/compiler/syntax/Scanner.h"
 #include "gpssc/runtime/common/Excerpt.h"
+#include <ranges>
 
 namespace gpssc::inspect {
 namespace {
@@ -120,13 +121,20 @@ private:
       if (draw == block.end() || graph.edges[from].size() != 2)
         continue;
       ir::Operand probability = draw->operands[1];
-      for (const ir::Instruction &earlier : block)
-        if (earlier.op == ir::Op::Literal && probability == earlier.result)
+      double scale = 1;
+      for (const ir::Instruction &earlier : std::views::reverse(block)) {
+        if (probability != earlier.result)
+          continue;
+        if (earlier.op == ir::Op::Literal) {
           probability = earlier.operands[1];
+        } else if (earlier.op == ir::Op::Divide && !earlier.operands[1].isRegister()) {
+          probability = earlier.operands[0];
+          scale *= earlier.operands[1].number();
+        }
+      }
       if (probability.isRegister())
         continue;
-      const double written = probability.number();
-      const double chance = written > 1 ? written / 1000 : written;
+      const double chance = probability.number() / scale;
       const ir::Instruction &exit = code.blocks[block.back().operands[1].as()].back();
       const bool isChosen = exit.op == ir::Op::Goto ? exit.operands[0] == to : to == ir::AnyBlock;
       return fmt::format("{:.4g}%", 100 * (isChosen ? chance : 1 - chance));

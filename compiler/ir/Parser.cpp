@@ -266,6 +266,8 @@ private:
     } else if (accept("setting")) {
       model.settings.push_back(
           {word<SettingInfo::Kind>(SettingKinds, "a kind of setting"), take().str()});
+      if (accept("type"))
+        model.settings.back().type = cellTypeOf(number<uint8_t>());
     } else if (peek() == "procedure" || peek() == "experiment") {
       const bool isExperiment = take() == "experiment";
       model.procedures.push_back({name(), index(), isExperiment, Deferred::routine(index('@'))});

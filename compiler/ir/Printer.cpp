@@ -125,7 +125,8 @@ private:
     for (const EntityKind kind : model.computedKinds)
       line("computed {}", info(kind).spelling);
     for (const SettingInfo &setting : model.settings)
-      line("setting {} {}", SettingKinds[setting.kind].spelling, setting.target);
+      line("setting {} {}{}", SettingKinds[setting.kind].spelling, setting.target,
+           setting.type ? fmt::format(" type {}", static_cast<int>(*setting.type)) : "");
     for (const ProcedureInfo &procedure : model.procedures)
       line("{} {} {} {}", procedure.isExperiment ? "experiment" : "procedure",
            operand(Type::Name, procedure.name), procedure.arity,

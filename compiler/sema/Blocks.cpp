@@ -97,7 +97,7 @@ bool BlockLowering::mayBeSetFractional(char letter) const {
   while (inner->kind == Expression::Parenthesised)
     inner = inner->operands.data();
   return context.hasWholeClock() && context.policies.clock != Policies::Clock::Whole &&
-         (inner->kind == Expression::Name || context.literals.contains(inner));
+         (inner->kind == Expression::Name || context.settableValue(*inner));
 }
 
 Operand BlockLowering::time(char letter) {

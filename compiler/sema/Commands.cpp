@@ -1,6 +1,5 @@
 // The model's commands become one routine, which each replication runs from the top.
 #include "gpssc/compiler/sema/Control.h"
-#include "gpssc/runtime/common/TypedTarget.h"
 
 namespace gpssc::sema {
 namespace {
@@ -142,10 +141,12 @@ private:
     } else if (target.isSna(Attribute::X) || target.isSna(Attribute::LS)) {
       const Expression &which = target.operands[0];
       const auto kind = target.isSna(Attribute::X) ? SettingInfo::Savevalue : SettingInfo::Switch;
-      std::string name = which.kind == Expression::Name ? which.text : fmt::to_string(which.number);
+      const std::string name =
+          which.kind == Expression::Name ? which.text : fmt::to_string(which.number);
+      std::optional<CellType> type;
       if (kind == SettingInfo::Savevalue && context.policies.numbersByClass)
-        name = typedTarget(name, context.cellType(Kind::Savevalue, which));
-      const int64_t setting = context.setting(kind, name);
+        type = context.cellType(Kind::Savevalue, which);
+      const int64_t setting = context.setting(kind, name, type);
       const Operand cell = lowerEntity(context, info(target.attribute).kind, which);
       emit(Op::Initial, {cell, setting, fitted(context, Kind::Savevalue, which, value())});
     } else {

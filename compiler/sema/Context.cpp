@@ -188,10 +188,19 @@ DrawSite Context::drawSite(const void *node) {
   return entry->second;
 }
 
-int64_t Context::setting(SettingInfo::Kind kind, const std::string &target) {
-  const auto [entry, isNew] = settings.try_emplace({kind, target}, module.info.settings.size());
+std::optional<double> Context::settableValue(const Expression &expression) const {
+  if (expression.kind == Expression::Parenthesised)
+    return settableValue(expression.operands[0]);
+  const auto literal = literals.find(&expression);
+  return literal == literals.end() ? std::nullopt : std::optional(literal->second.second);
+}
+
+int64_t Context::setting(SettingInfo::Kind kind, const std::string &target,
+                         std::optional<CellType> type) {
+  const auto [entry, isNew] =
+      settings.try_emplace({kind, target, type}, module.info.settings.size());
   if (isNew)
-    module.info.settings.push_back({kind, target});
+    module.info.settings.push_back({kind, target, type});
   return entry->second;
 }
 

@@ -2,8 +2,6 @@
 // ampervariable is a name with a value, and an array of them is a matrix with one dimension.
 #include "gpssc/compiler/sema/Control.h"
 
-#include "gpssc/runtime/common/TypedTarget.h"
-
 #include <llvm/ADT/STLExtras.h>
 
 namespace gpssc::sema {
@@ -17,9 +15,8 @@ bool isEquation(const Expression &expression) {
 
 Operand settable(Context &context, const Expression &variable, Operand value) {
   const bool isInteger = variable.text.starts_with('&') && isWhole(context, variable);
-  const std::string target =
-      isInteger ? typedTarget(variable.text, CellType::Fullword) : variable.text;
-  return context.emit(Op::Setting, {context.setting(SettingInfo::Equ, target), value});
+  const auto type = isInteger ? std::optional(CellType::Fullword) : std::nullopt;
+  return context.emit(Op::Setting, {context.setting(SettingInfo::Equ, variable.text, type), value});
 }
 
 void store(Context &context, const Expression &target, Operand value) {

@@ -204,8 +204,10 @@ void BlockLowering::transferByChance() {
   // Only an integer literal makes 1 mean one part in a thousand.
   const bool isOnePart = a.kind == Expression::Number && a.isInteger && a.number == 1;
   Operand chance = isOnePart ? 0.001 : lowerNumber(context, a);
-  if (a.kind != Expression::Number && chance.isRegister() && context.policies.numbersByClass &&
-      isWhole(context, a))
+  // A constant that is written in parts per thousand keeps that scale, whatever it is set to.
+  const double written = context.settableValue(a).value_or(0);
+  if ((written > 1 && written <= 1000) || (a.kind != Expression::Number && chance.isRegister() &&
+                                           context.policies.numbersByClass && isWhole(context, a)))
     chance = emit(Op::Divide, {chance, 1000.0});
   context.branch(
       emit(Op::Chance, {context.drawSite(&statement), chance}),

@@ -4,6 +4,15 @@
 
 #include <nlohmann/json.hpp>
 
+template <> struct nlohmann::adl_serializer<std::optional<gpssc::CellType>> {
+  static void to_json(json &encoded, const std::optional<gpssc::CellType> &type) {
+    encoded = type ? json(*type) : json();
+  }
+  static void from_json(const json &encoded, std::optional<gpssc::CellType> &type) {
+    type = encoded.is_null() ? std::nullopt : std::optional(encoded.get<gpssc::CellType>());
+  }
+};
+
 namespace gpssc {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLocation, line, column, file)
@@ -14,7 +23,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NameInfo, spelling, block)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BlockInfo, verb, location, countedWith, probe)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionInfo::Point, x, y, computed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionInfo, shape, isRandom, points)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SettingInfo, kind, target, written)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SettingInfo, kind, target, type, written)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mention, kind, name, number, slot)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StartInfo, location, prints)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProcedureInfo, name, arity, isExperiment, entry)

@@ -137,9 +137,7 @@ private:
     const size_t setting = findSetting(model, factor.name);
     for (const double level : factor.levels)
       checkLevel(model, model.settings[setting], factor.name, level);
-    if (isInThousandths(model, model.settings[setting]))
-      plan.inThousandths.push_back(setting);
-    if (std::exchange(plan.runOptions.pins[setting], plan.pinFor(setting, factor.levels.front())))
+    if (std::exchange(plan.runOptions.pins[setting], Value{factor.levels.front()}))
       refuse("{} is set or swept twice", factor.name);
     return setting;
   }

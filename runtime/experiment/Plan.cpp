@@ -204,16 +204,9 @@ Plan::Plan(const Model &model, Options typed, const Script &script)
     planStudy(model, script, *this);
 }
 
-/// A TRANSFER takes a chance above 1 as parts per thousand, and 1 itself as certainty.
-Value Plan::pinFor(size_t setting, double level) const {
-  return {level == 1 && std::ranges::count(inThousandths, setting) ? std::nextafter(1.0, 2.0)
-                                                                   : level};
-}
-
 void Plan::pinLevels(uint64_t point, RunOptions &target) const {
   for (size_t i = 0; i < factorSettings.size(); ++i)
-    target.pins[factorSettings[i]] =
-        pinFor(factorSettings[i], study.design.factors[i].levelAt(point));
+    target.pins[factorSettings[i]] = Value{study.design.factors[i].levelAt(point)};
 }
 
 void Plan::runCommands(Simulation &sim) const {

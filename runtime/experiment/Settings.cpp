@@ -1,7 +1,6 @@
 #include "gpssc/runtime/experiment/Settings.h"
 
 #include "gpssc/runtime/common/Spelling.h"
-#include "gpssc/runtime/common/TypedTarget.h"
 #include "gpssc/runtime/core/Value.h"
 #include "gpssc/runtime/experiment/Messages.h"
 
@@ -55,7 +54,7 @@ std::string withoutBrackets(const std::string &name) {
 
 bool isMeant(const ModelInfo &model, const SettingInfo &setting, const std::string &name) {
   if (!isOperand(setting)) {
-    const std::string target = untypedTarget(setting);
+    const std::string &target = setting.target;
     return name == qualifiedName(setting) ||
            name == withClass(SettingKinds[setting.kind].spelling, target) ||
            (name == target && !isDigit(name[0])) || '&' + name == target;
@@ -106,7 +105,7 @@ std::string listOperands(const ModelInfo &model, std::string_view name) {
   std::vector<std::string> names;
   for (const SettingInfo &setting : model.settings)
     if (!isOperand(setting))
-      names.push_back(setting.kind <= SettingInfo::Capacity ? untypedTarget(setting)
+      names.push_back(setting.kind <= SettingInfo::Capacity ? setting.target
                                                             : qualifiedName(setting));
   const bool isCutShort = findSpelling<SettingInfo::Kind>(SettingKinds, typed).has_value();
   refuse("the model has nothing named '{}' to set{}\n{}.{}\nTo make any other value settable, name "
@@ -125,9 +124,9 @@ std::string qualifiedName(const SettingInfo &setting) {
   if (isOperand(setting))
     return "BLOCK$" + setting.target;
   std::string family(SettingKinds[setting.kind].spelling);
-  if (setting.kind == SettingInfo::Savevalue && typeOf(setting))
-    family += setting.target.back();
-  return withClass(family, untypedTarget(setting));
+  if (setting.kind == SettingInfo::Savevalue && setting.type)
+    family += CellTypeLetters[static_cast<size_t>(*setting.type)];
+  return withClass(family, setting.target);
 }
 
 std::string suggestSetting(const ModelInfo &model, std::string_view typed) {
@@ -137,7 +136,7 @@ std::string suggestSetting(const ModelInfo &model, std::string_view typed) {
     if (isOperand(setting))
       continue;
     const bool isBare = wanted.find('$') == std::string::npos && !isDigit(setting.target[0]);
-    spellings.push_back(isBare ? untypedTarget(setting) : qualifiedName(setting));
+    spellings.push_back(isBare ? setting.target : qualifiedName(setting));
   }
   for (const NameInfo &label : model.names)
     if (std::string name = label.spelling + std::string(fromDot(wanted));
@@ -148,10 +147,10 @@ std::string suggestSetting(const ModelInfo &model, std::string_view typed) {
 
 bool isWhole(const SettingInfo &setting) {
   return setting.kind == SettingInfo::Capacity ||
-         typeOf(setting).value_or(CellType::Real) != CellType::Real;
+         setting.type.value_or(CellType::Real) != CellType::Real;
 }
 
-bool isInThousandths(const ModelInfo &model, const SettingInfo &setting) {
+static bool isInThousandths(const ModelInfo &model, const SettingInfo &setting) {
   return setting.written > 1 && isOperandOf(model, setting, Verb::Transfer, ".A");
 }
 
@@ -164,7 +163,7 @@ void checkLevel(const ModelInfo &model, const SettingInfo &setting, std::string_
   if (isFraction && isWhole(setting))
     refuse("{} holds only whole numbers, not {}; for fractions, the model needs {}", name, level,
            setting.kind == SettingInfo::Savevalue ? "an XL savevalue" : "a REAL ampervariable");
-  if (level > 0 && level < 1 && isInThousandths(model, setting))
+  if (((level > 0 && level < 1) || level > 1000) && isInThousandths(model, setting))
     refuse("{}: the model writes this chance in parts per thousand, as {}, so give 0 or a number "
            "from 1 to 1000, not {}",
            name, setting.written, level);

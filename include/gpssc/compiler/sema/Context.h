@@ -70,7 +70,10 @@ public:
     module.info.texts.push_back(std::move(literal));
     return module.info.texts.size() - 1;
   }
-  int64_t setting(SettingInfo::Kind kind, const std::string &target);
+  int64_t setting(SettingInfo::Kind kind, const std::string &target,
+                  std::optional<CellType> type = {});
+  /// The value of the constant that is the whole expression, if --set can reach it.
+  std::optional<double> settableValue(const Expression &expression) const;
 
   Operand emit(Op op, llvm::ArrayRef<Operand> operands = {});
   ir::Label newLabel();
@@ -141,7 +144,7 @@ private:
   std::map<const void *, DrawSite> drawSites;
   /// Classic GPSS with a real clock does not truncate what it stores either.
   bool storesReals = false;
-  std::map<std::pair<SettingInfo::Kind, std::string>, int64_t> settings;
+  std::map<std::tuple<SettingInfo::Kind, std::string, std::optional<CellType>>, int64_t> settings;
   size_t suggestionsLeft = 200;
 };
 

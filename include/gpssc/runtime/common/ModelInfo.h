@@ -50,6 +50,8 @@ struct SettingInfo {
   /// A name, or an entity's number. For an operand, the block's number and the letter, as in 5.A,
   /// and then, in an expression, which of its constants this is, as in 5.A.3.
   std::string target;
+  /// Of a savevalue or an INTEGER ampervariable, where values are typed.
+  std::optional<CellType> type;
   /// What is written in an operand.
   double written = 0;
 

@@ -12,8 +12,6 @@ struct Plan {
   Plan(const Model &model, Options options, const Script &script);
 
   void pinLevels(uint64_t point, RunOptions &target) const;
-  /// What the model must be given, for a level to mean what it would if it were written there.
-  Value pinFor(size_t setting, double level) const;
   /// The model's own commands, then those of the command line.
   void run(Simulation &sim) const;
   /// Whether the measures of the START in hand count. If none prints, those of the last one do.
@@ -32,8 +30,6 @@ struct Plan {
   /// Indexed like Study::measures.
   std::vector<Measure> measures;
 
-  /// The settings that are a TRANSFER's chance, written in parts per thousand.
-  std::vector<size_t> inThousandths;
   /// Remarks on what was typed.
   std::vector<std::string> notes;
 

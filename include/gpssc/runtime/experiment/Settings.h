@@ -17,8 +17,6 @@ std::string suggestSetting(const ModelInfo &model, std::string_view typed);
 
 /// Whether it takes only whole numbers.
 bool isWhole(const SettingInfo &setting);
-/// Whether it is a TRANSFER's chance, written in parts per thousand.
-bool isInThousandths(const ModelInfo &model, const SettingInfo &setting);
 /// Throws UsageError if the model could not hold the level, or would take it for another.
 void checkLevel(const ModelInfo &model, const SettingInfo &setting, std::string_view name,
                 double level);
